@@ -1,0 +1,51 @@
+# Shortcuts around CMake. Each target first makes the environment in .conda/ if it is missing.
+ENV ?= $(CURDIR)/.conda
+BUILD ?= build
+JOBS ?= $(shell nproc)
+export PATH := $(ENV)/bin:$(PATH)
+export COCKTAIL_BUILD := $(abspath $(BUILD))
+# Open MPI refuses to start as root, as in containers, without these.
+export OMPI_ALLOW_RUN_AS_ROOT := 1
+export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM := 1
+
+CXX_FILES = $(shell find src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+
+.PHONY: build build-tests demo test bench lint format
+
+build: $(BUILD)/build.ninja
+	cmake --build $(BUILD) -j $(JOBS) --target cocktail
+
+build-tests: $(BUILD)/build.ninja
+	cmake --build $(BUILD) -j $(JOBS)
+
+demo: build
+	mpirun -n 1 $(BUILD)/cocktail run sweeps/demo.yaml --out results-demo
+
+test: build-tests
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+	python -m pytest -q
+
+# Runs every benchmark, or those named: make bench ONLY="training evaluation"
+bench: build-tests
+	PYTHONPATH=tests:analysis python -m benchmarks $(ONLY)
+
+lint: $(BUILD)/build.ninja
+	clang-format --dry-run --Werror $(CXX_FILES)
+	ruff check
+	ruff format --check
+	mypy --strict analysis/cocktail_analysis
+	run-clang-tidy -quiet -p $(BUILD) -j $(JOBS) '$(CURDIR)/(src|tests)/.*\.cpp$$'
+
+format: $(ENV)/.ready
+	clang-format -i $(CXX_FILES)
+	ruff check --fix-only
+	ruff format
+
+$(BUILD)/build.ninja: | $(ENV)/.ready
+	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_PREFIX_PATH=$(ENV) -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+	  -DCMAKE_C_COMPILER=$(ENV)/bin/cc -DCMAKE_CXX_COMPILER=$(ENV)/bin/c++
+
+$(ENV)/.ready: environment.yml analysis/pyproject.toml
+	scripts/make_environment.sh $(ENV) environment.yml
+	$(ENV)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable analysis
+	touch $@

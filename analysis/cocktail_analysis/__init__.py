@@ -1,0 +1,1 @@
+"""Reads the results and trained networks of cocktail."""

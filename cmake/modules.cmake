@@ -1,0 +1,14 @@
+add_library(cocktail_options INTERFACE)
+target_include_directories(cocktail_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(cocktail_options INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno>)
+
+# cocktail_module(FOLDER [PUBLIC targets...] [PRIVATE targets...]) makes the library cocktail_<last part of
+# FOLDER> from the folder's sources. Static libraries make executables link FFTW directly, ahead of the
+# look-alike in LibTorch's MKL.
+function(cocktail_module folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  add_library(cocktail_${name} STATIC ${sources})
+  target_link_libraries(cocktail_${name} PUBLIC cocktail_options ${ARGN})
+endfunction()

@@ -1,0 +1,48 @@
+# Everything that `make` needs, from conda-forge alone.
+name: cocktail
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Build
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - ccache
+  # Libraries
+  - libtorch=2.10=cpu_mkl*
+  - openmpi=5
+  - hdf5=2=nompi*
+  - highfive=3
+  - zlib
+  - fftw=3=nompi*
+  - libsndfile=1.2
+  - soxr
+  - flite
+  - yaml-cpp=0.8
+  - libhwy
+  - eigen
+  - fmt
+  - cli11
+  - xxhash
+  - icu
+  - gtest
+  # Analysis
+  - python=3.12
+  - pip
+  - setuptools
+  - pytorch=2.10=cpu_mkl*
+  - numpy
+  - scipy
+  - xarray
+  - h5netcdf
+  - h5py
+  - matplotlib-base
+  - jinja2
+  # Checks
+  - pytest
+  - ruff
+  - mypy
+  - clang
+  - clang-tools

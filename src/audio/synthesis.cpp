@@ -1,0 +1,79 @@
+#include "audio/synthesis.hpp"
+
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <sstream>
+
+#include "audio/flite_api.hpp"
+#include "core/errors.hpp"
+
+namespace cocktail::audio {
+namespace {
+
+constexpr int kRateHz = 16000;
+
+/// Splits after end punctuation, and within any sentence so long that flite would slow to a crawl.
+std::vector<std::string> sentences(const std::string& text) {
+  constexpr size_t kLongSentence = 1000;
+  constexpr size_t kLongestAbbreviation = 4;  // "Mrs."
+  std::vector<std::string> result(1);
+  std::istringstream stream(text);
+  for (std::string word; stream >> word;) {
+    result.back() += word + ' ';
+    const std::string bare = word.substr(0, word.find_last_not_of("\"')") + 1);
+    const bool abbreviated = bare.size() <= kLongestAbbreviation && word[0] >= 'A' && word[0] <= 'Z';
+    const bool ends = bare.ends_with('!') || bare.ends_with('?') || (bare.ends_with('.') && !abbreviated);
+    if (ends || result.back().size() > kLongSentence) result.emplace_back();
+  }
+  if (result.back().empty()) result.pop_back();
+  return result;
+}
+
+/// A written word may be several spoken ones ("42"), so its time is that of all the phones that it leads to.
+void append_words(cst_utterance* utterance, double offset_s, std::vector<SpokenWord>& words) {
+  const cst_item* last_token = nullptr;
+  double start_s = offset_s;
+  for (const cst_item* phone = relation_head(utt_relation(utterance, "Segment")); phone != nullptr;
+       phone = item_next(phone)) {
+    const double end_s = offset_s + flite_ffeature_float(phone, "end");
+    if (const cst_item* token = flite_path_to_item(phone, "R:SylStructure.parent.parent.R:Token.parent")) {
+      if (token != last_token) words.push_back({flite_ffeature_string(token, "name"), start_s, end_s});
+      words.back().end_s = end_s;
+      last_token = token;
+    }
+    start_s = end_s;
+  }
+}
+
+}  // namespace
+
+const std::vector<std::string>& voice_names() {
+  static const std::vector<std::string> names = {"rms", "slt"};
+  return names;
+}
+
+Speech speak(const std::string& voice, const std::string& text) {
+  ensure(voice == "rms" || voice == "slt", "no such voice");
+  static std::mutex mutex;  // flite has global state, and draws its noise from rand().
+  const std::scoped_lock lock(mutex);
+  flite_init();
+  cst_voice* speaker = voice == "rms" ? register_cmu_us_rms(nullptr) : register_cmu_us_slt(nullptr);
+
+  Speech speech{.sound = {.rate_hz = kRateHz}};
+  for (const std::string& sentence : sentences(text)) {
+    std::srand(1);
+    const std::unique_ptr<cst_utterance, decltype(&delete_utterance)> utterance(
+        flite_synth_text(sentence.c_str(), speaker), delete_utterance);
+    ensure(utterance != nullptr, "flite could not speak: " + sentence);
+    append_words(utterance.get(), speech.sound.seconds(), speech.words);
+    const cst_wave* wave = utt_wave(utterance.get());
+    ensure(wave->num_samples == 0 || wave->sample_rate == kRateHz, "flite spoke at an unexpected rate");
+    for (int i = 0; i < wave->num_samples; ++i) {
+      speech.sound.samples.push_back(static_cast<float>(wave->samples[i]) / 32768);
+    }
+  }
+  return speech;
+}
+
+}  // namespace cocktail::audio

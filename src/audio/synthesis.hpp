@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "audio/sound.hpp"
+
+namespace cocktail::audio {
+
+struct SpokenWord {
+  /// As written, without the punctuation around it.
+  std::string text;
+  double start_s;
+  double end_s;
+};
+
+struct Speech {
+  Sound sound;
+  std::vector<SpokenWord> words;
+};
+
+/// flite's voices: rms is a man and slt a woman.
+const std::vector<std::string>& voice_names();
+
+/// Speaks English text, a sentence at a time. The same text always gives the same samples.
+Speech speak(const std::string& voice, const std::string& text);
+
+}  // namespace cocktail::audio

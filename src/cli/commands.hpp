@@ -1,0 +1,12 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "core/errors.hpp"
+
+/// Each function adds one command, which sets `status` when it runs.
+namespace cocktail::cli {
+
+void add_run(CLI::App& app, ExitStatus& status);
+
+}  // namespace cocktail::cli

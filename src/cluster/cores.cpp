@@ -1,0 +1,81 @@
+#include "cluster/cores.hpp"
+
+#include <fmt/ranges.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "cluster/launcher.hpp"
+
+namespace cocktail::cluster {
+namespace {
+
+/// mpirun does not tell ranks whether their binding is its default, so this reads how the parent was started.
+bool binding_was_requested() {
+  const std::array variables = {"PRTE_MCA_hwloc_default_binding_policy",
+                                "OMPI_MCA_hwloc_base_binding_policy"};
+  if (std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; }))
+    return true;
+  const std::array options = {"-bind-to",       "-cpu-set", "-cpu-list", "-rankfile",
+                              "binding_policy", ":PE=",     ":pe="};
+  std::ifstream command(fmt::format("/proc/{}/cmdline", getppid()));
+  for (std::string argument; std::getline(command, argument, '\0');) {
+    if (std::ranges::any_of(options,
+                            [&](const char* text) { return argument.find(text) != std::string::npos; })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// The lowest-numbered hardware thread of the same core.
+int core_of(int cpu) {
+  int first = 0;
+  std::ifstream siblings(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
+  return siblings >> first ? first : cpu;
+}
+
+}  // namespace
+
+CoreSet claim_cores() {
+  cpu_set_t allowed;
+  CPU_ZERO(&allowed);
+  if (launch().by_mpirun && !binding_was_requested() &&
+      sched_getaffinity(getppid(), sizeof allowed, &allowed) == 0) {
+    sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::set<int> cores;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cores.insert(core_of(cpu));
+  }
+  return {fmt::format("{}:{}", host_name(), fmt::join(cores, ",")),
+          std::max(1, static_cast<int>(cores.size()))};
+}
+
+std::vector<int> divide_cores(const std::vector<CoreSet>& ranks) {
+  std::map<std::string, int> sharers;
+  for (const CoreSet& set : ranks) ++sharers[set.name];
+  std::map<std::string, int> served;
+  std::vector<int> parts;
+  parts.reserve(ranks.size());
+  for (const auto& [name, count] : ranks) {
+    const int extra = served[name]++ < count % sharers[name] ? 1 : 0;
+    parts.push_back(std::max(1, count / sharers[name] + extra));
+  }
+  return parts;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+}  // namespace cocktail::cluster

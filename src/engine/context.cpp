@@ -1,0 +1,61 @@
+#include "engine/context.hpp"
+
+#include "cluster/cores.hpp"
+
+namespace cocktail::engine {
+
+TaskContext::TaskContext(const Workspace& workspace, TaskId id, const Placement& placement,
+                         TaskControl& control)
+    : workspace_(workspace),
+      id_(id),
+      placement_(placement),
+      control_(control),
+      output_(workspace.task_file(id)) {}
+
+void TaskContext::execute(const Workspace& workspace, TaskId id, const Placement& placement,
+                          TaskControl& control) {
+  const Stopwatch stopwatch;
+  TaskContext context(workspace, id, placement, control);
+  workspace.graph[id].run(context);
+
+  store::Writer& output = context.output_;
+  output.attribute("/", "rank", int64_t{placement.rank});
+  output.attribute("/", "host", cluster::host_name());
+  output.attribute("/", "device", context.gpu() < 0 ? placement.cpu_name : placement.gpu_name);
+  output.attribute("/", "threads", int64_t{context.threads()});
+  output.attribute("/", "seconds", stopwatch.seconds());
+  output.commit();
+  std::filesystem::remove(workspace.checkpoint_file(id));
+}
+
+store::Reader TaskContext::input(size_t index) const {
+  return workspace_.read(workspace_.graph[id_].needs.at(index));
+}
+
+int TaskContext::gpu() const {
+  return workspace_.graph[id_].resource == Resource::kGpu ? placement_.gpu : -1;
+}
+
+void TaskContext::progress(double fraction) {
+  control_.progress = fraction;
+  if (control_.stop) throw Stopped();
+}
+
+void TaskContext::progress(double fraction, const std::function<void(store::Writer&)>& save) {
+  control_.progress = fraction;
+  const bool stopping = control_.stop;
+  if (stopping || since_checkpoint_.seconds() >= placement_.checkpoint_seconds) {
+    store::Writer file(workspace_.checkpoint_file(id_));
+    save(file);
+    file.commit();
+    since_checkpoint_.restart();
+  }
+  if (stopping) throw Stopped();
+}
+
+std::optional<store::Reader> TaskContext::checkpoint() const {
+  const std::filesystem::path path = workspace_.checkpoint_file(id_);
+  return store::is_whole(path) ? std::optional(store::Reader(path)) : std::nullopt;
+}
+
+}  // namespace cocktail::engine

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+
+#include "core/stopwatch.hpp"
+#include "engine/workspace.hpp"
+#include "store/writer.hpp"
+
+namespace cocktail::engine {
+
+/// Where and how a rank runs tasks. None of it changes a task's key.
+struct Placement {
+  int rank = 0;
+  /// The index of this rank's GPU, or -1.
+  int gpu = -1;
+  std::string gpu_name;
+  std::string cpu_name;
+  double checkpoint_seconds = 120;
+};
+
+/// Shared between a running task and its rank's main thread.
+struct TaskControl {
+  std::atomic<int> threads = 1;
+  std::atomic<double> progress = 0;
+  std::atomic<bool> stop = false;
+};
+
+/// Ends a task that was asked to stop.
+struct Stopped : std::exception {};
+
+/// A running task's view of the engine.
+class TaskContext {
+ public:
+  /// Runs the task on this thread and commits its file.
+  static void execute(const Workspace& workspace, TaskId id, const Placement& placement,
+                      TaskControl& control);
+
+  /// The file of the task `needs[index]`.
+  store::Reader input(size_t index) const;
+  size_t input_count() const { return workspace_.graph[id_].needs.size(); }
+  store::Writer& output() { return output_; }
+
+  /// The GPU to use, or -1.
+  int gpu() const;
+  /// How many threads to use now. It changes as other tasks come and go, so results must not depend on it.
+  int threads() const { return control_.threads; }
+
+  /// Reports the fraction done. Throws Stopped if the run is stopping.
+  void progress(double fraction);
+  /// The same, but first calls `save` if a checkpoint is due or the run is stopping.
+  void progress(double fraction, const std::function<void(store::Writer&)>& save);
+  /// What an earlier attempt saved last.
+  std::optional<store::Reader> checkpoint() const;
+
+ private:
+  TaskContext(const Workspace& workspace, TaskId id, const Placement& placement, TaskControl& control);
+
+  const Workspace& workspace_;
+  TaskId id_;
+  const Placement& placement_;
+  TaskControl& control_;
+  store::Writer output_;
+  Stopwatch since_checkpoint_;
+};
+
+}  // namespace cocktail::engine

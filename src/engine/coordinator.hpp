@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cluster/transport.hpp"
+#include "core/errors.hpp"
+#include "engine/progress.hpp"
+#include "engine/scheduler.hpp"
+
+namespace cocktail::engine {
+
+/// Rank 0's second job: hands out tasks and follows them.
+class Coordinator {
+ public:
+  Coordinator(const TaskGraph& graph, const std::vector<bool>& finished, const std::vector<Capacity>& ranks,
+              cluster::Transport& transport);
+
+  /// Acts on what workers report, and ignores other messages.
+  void handle(const cluster::Envelope& envelope);
+  /// Starts what can start. Once nothing is running or can run, it tells all ranks to exit.
+  void dispatch();
+  ExitStatus status() const;
+
+ private:
+  const TaskGraph& graph_;
+  cluster::Transport& transport_;
+  Scheduler scheduler_;
+  Progress progress_;
+  /// What each rank was last told.
+  std::vector<int> spare_cores_;
+  bool stopping_ = false;
+  bool over_ = false;
+};
+
+}  // namespace cocktail::engine

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "engine/context.hpp"
+
+namespace cocktail::engine {
+
+/// File contents' hashes, by path.
+using InputHashes = std::map<std::string, std::string>;
+
+/// Where studies add their tasks. Rank 0 plans first; the others then plan the same sweep from its hashes and
+/// prepared files, so bad input is met once and recordings are read once.
+class Planner {
+ public:
+  Planner(Workspace& workspace, const Placement& placement, int threads, bool has_gpu, InputHashes known = {})
+      : workspace_(workspace),
+        placement_(placement),
+        threads_(threads),
+        has_gpu_(has_gpu),
+        inputs_(std::move(known)) {}
+
+  TaskId add(Task task) { return workspace_.graph.add(std::move(task)); }
+
+  /// Adds a task and runs it at once, unless it is finished. This is for reading the user's files, when what
+  /// they hold decides the other tasks: a UserError here stops the run before anything has started.
+  TaskId prepare(Task task);
+  /// The file of a prepared task.
+  store::Reader read(TaskId id) const { return workspace_.read(id); }
+
+  /// The hash of one of the user's files, which results.h5 will list.
+  const std::string& input(const std::filesystem::path& path);
+  const InputHashes& inputs() const { return inputs_; }
+
+  /// Whether some rank can run Resource::kGpu tasks.
+  bool has_gpu() const { return has_gpu_; }
+
+ private:
+  Workspace& workspace_;
+  const Placement& placement_;
+  int threads_;
+  bool has_gpu_;
+  InputHashes inputs_;
+};
+
+}  // namespace cocktail::engine

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/stopwatch.hpp"
+#include "engine/task.hpp"
+
+namespace cocktail::engine {
+
+/// Shows how far the run is: a bar on a terminal, and plain lines in a log.
+class Progress {
+ public:
+  Progress(const TaskGraph& graph, const std::vector<bool>& finished);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(TaskId task, double fraction) { fractions_[task] = fraction; }
+  void finish(TaskId task, double seconds);
+  /// Forgets a task that failed or stopped.
+  void drop(TaskId task) { fractions_.erase(task); }
+  /// Prints, if it is time to.
+  void show();
+
+ private:
+  /// Of the expected seconds that this run began with.
+  double fraction() const;
+  std::string summary() const;
+
+  const TaskGraph& graph_;
+  bool on_terminal_;
+  int finished_ = 0;
+  double total_seconds_ = 0;
+  double finished_seconds_ = 0;
+  std::map<TaskId, double> fractions_;
+  Stopwatch since_start_;
+  Stopwatch since_shown_;
+};
+
+}  // namespace cocktail::engine

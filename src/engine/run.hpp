@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <ostream>
+
+#include "cluster/cores.hpp"
+#include "cluster/transport.hpp"
+#include "core/errors.hpp"
+#include "engine/study.hpp"
+
+namespace cocktail::engine {
+
+struct RunOptions {
+  std::filesystem::path folder;
+  cluster::CoreSet cores;
+  /// How many tasks this rank runs at once on its GPU; 0 without one.
+  int gpu_streams = 0;
+  bool require_gpu = false;
+  Placement placement;
+};
+
+/// Runs or resumes a sweep. Every rank calls it. Rank 0 reports errors, writes results.h5 and the summary,
+/// and returns the run's status; the others return kDone.
+ExitStatus run_sweep(const std::function<Sweep()>& read_sweep, const RunOptions& options,
+                     cluster::Transport& transport, std::ostream& summary);
+
+}  // namespace cocktail::engine

@@ -1,0 +1,118 @@
+#include "engine/scheduler.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/errors.hpp"
+
+namespace cocktail::engine {
+namespace {
+
+constexpr size_t index(Resource resource) { return static_cast<size_t>(resource); }
+
+}  // namespace
+
+Scheduler::Scheduler(const TaskGraph& graph, const std::vector<bool>& finished, std::vector<Capacity> ranks)
+    : graph_(graph),
+      ranks_(std::move(ranks)),
+      rank_loads_(ranks_.size()),
+      pool_loads_(ranks_.size()),
+      states_(graph.size(), State::kWaiting),
+      rank_of_(graph.size()),
+      unmet_(graph.size()),
+      dependents_(graph.size()),
+      chain_seconds_(graph.size()) {
+  counts_[static_cast<size_t>(State::kWaiting)] = graph.size();
+  for (TaskId task = graph.size() - 1; task >= 0; --task) {
+    if (finished[task]) {
+      set_state(task, State::kDone);
+      continue;
+    }
+    chain_seconds_[task] += graph[task].expected_seconds;
+    for (const TaskId need : graph[task].needs) {
+      if (finished[need]) continue;
+      ++unmet_[task];
+      dependents_[need].push_back(task);
+      chain_seconds_[need] = std::max(chain_seconds_[need], chain_seconds_[task]);
+    }
+    if (unmet_[task] == 0) make_ready(task);
+  }
+}
+
+void Scheduler::set_state(TaskId task, State state) {
+  --counts_[static_cast<size_t>(states_[task])];
+  ++counts_[static_cast<size_t>(state)];
+  states_[task] = state;
+}
+
+void Scheduler::make_ready(TaskId task) {
+  ready_[index(graph_[task].resource)].emplace(chain_seconds_[task], -task);
+}
+
+std::optional<Resource> Scheduler::best_resource(int rank) const {
+  const Load& load = rank_loads_[rank];
+  const bool has_core =
+      load[index(Resource::kCore)] + load[index(Resource::kSpareCores)] < ranks_[rank].cores;
+  std::optional<Resource> best;
+  const auto consider = [&](Resource resource, bool has_room) {
+    const Queue& queue = ready_[index(resource)];
+    if (has_room && !queue.empty() && (!best || queue.top() > ready_[index(*best)].top())) best = resource;
+  };
+  consider(Resource::kCore, has_core);
+  consider(Resource::kSpareCores, has_core && load[index(Resource::kSpareCores)] == 0);
+  consider(Resource::kGpu, load[index(Resource::kGpu)] < ranks_[rank].gpu_streams);
+  return best;
+}
+
+std::optional<Assignment> Scheduler::next() {
+  const auto busyness = [&](int rank) {
+    return std::reduce(rank_loads_[rank].begin(), rank_loads_[rank].end());
+  };
+  int chosen = -1;
+  Resource resource{};
+  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+    if (chosen >= 0 && busyness(rank) >= busyness(chosen)) continue;
+    if (const auto best = best_resource(rank)) {
+      chosen = rank;
+      resource = *best;
+    }
+  }
+  if (chosen < 0) return std::nullopt;
+
+  const TaskId task = -ready_[index(resource)].top().second;
+  ready_[index(resource)].pop();
+  set_state(task, State::kRunning);
+  rank_of_[task] = chosen;
+  ++rank_loads_[chosen][index(resource)];
+  ++pool_loads_[ranks_[chosen].pool][index(resource)];
+  return Assignment{task, chosen};
+}
+
+void Scheduler::vacate(TaskId task, State state) {
+  ensure(states_[task] == State::kRunning, "a task ended that was not running");
+  set_state(task, state);
+  --rank_loads_[rank_of_[task]][index(graph_[task].resource)];
+  --pool_loads_[ranks_[rank_of_[task]].pool][index(graph_[task].resource)];
+}
+
+void Scheduler::finish(TaskId task) {
+  vacate(task, State::kDone);
+  for (const TaskId dependent : dependents_[task]) {
+    if (--unmet_[dependent] == 0) make_ready(dependent);
+  }
+}
+
+void Scheduler::fail(TaskId task) { vacate(task, State::kFailed); }
+
+void Scheduler::release(TaskId task) {
+  vacate(task, State::kWaiting);
+  make_ready(task);
+}
+
+int Scheduler::spare_cores(int rank) const {
+  const Load& load = pool_loads_[ranks_[rank].pool];
+  const int spare = ranks_[rank].pool_cores - load[index(Resource::kCore)];
+  return std::max(1, spare / std::max(1, load[index(Resource::kSpareCores)]));
+}
+
+}  // namespace cocktail::engine

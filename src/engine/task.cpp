@@ -1,0 +1,26 @@
+#include "engine/task.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/errors.hpp"
+
+namespace cocktail::engine {
+
+TaskId TaskGraph::add(Task task) {
+  constexpr int kMaxTasks = 1'000'000;
+  if (size() == kMaxTasks)
+    throw UserError("the sweep", fmt::format("has over {} tasks; split it", kMaxTasks));
+  Fingerprint identity = task.settings;
+  identity.add("kind", task.kind).add("revision", task.revision);
+  for (const TaskId need : task.needs) identity.add("needs", keys_.at(need));
+  const auto [entry, fresh] = ids_.emplace(identity.hash(), size());
+  if (fresh) {
+    keys_.push_back(entry->first);
+    tasks_.push_back(std::move(task));
+  }
+  return entry->second;
+}
+
+std::string TaskGraph::digest() const { return Fingerprint().add("keys", keys_).hash(); }
+
+}  // namespace cocktail::engine

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/hash.hpp"
+
+namespace cocktail::engine {
+
+class TaskContext;
+using TaskId = int;
+
+/// What a task occupies while it runs.
+enum class Resource {
+  /// One core. A rank runs as many of these at once as it has cores.
+  kCore,
+  /// All cores that nothing else is using. A rank runs one of these at a time.
+  kSpareCores,
+  /// A stream of a GPU.
+  kGpu,
+};
+
+/// A function from its settings and the files of the tasks it needs to one file.
+struct Task {
+  /// For people, such as "attention/n6k3m3/clean". Not part of the key.
+  std::string name;
+  /// Names the code. Raise the revision whenever that code's results change.
+  std::string kind;
+  int revision = 1;
+  /// All that the result depends on besides `needs`, the seed and files' hashes included.
+  Fingerprint settings;
+  std::vector<TaskId> needs;
+  /// A guess, for ordering tasks and for the time left.
+  double expected_seconds = 1;
+  Resource resource = Resource::kCore;
+  std::function<void(TaskContext&)> run;
+};
+
+/// Tasks in an order in which each follows those it needs.
+class TaskGraph {
+ public:
+  /// A task whose key is already here is not added again.
+  TaskId add(Task task);
+
+  int size() const { return static_cast<int>(tasks_.size()); }
+  const Task& operator[](TaskId id) const { return tasks_[id]; }
+  /// The hash of the task's kind, revision and settings, and of the keys of the tasks it needs.
+  const std::string& key(TaskId id) const { return keys_[id]; }
+  /// The hash of all keys.
+  std::string digest() const;
+
+ private:
+  std::vector<Task> tasks_;
+  std::vector<std::string> keys_;
+  std::unordered_map<std::string, TaskId> ids_;
+};
+
+}  // namespace cocktail::engine

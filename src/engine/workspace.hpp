@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include "engine/task.hpp"
+#include "store/reader.hpp"
+
+namespace cocktail::engine {
+
+/// A sweep's tasks, and their files in the output folder.
+struct Workspace {
+  std::filesystem::path folder;
+  TaskGraph graph;
+
+  std::filesystem::path task_file(TaskId id) const { return folder / "tasks" / file_name(id); }
+  std::filesystem::path checkpoint_file(TaskId id) const { return folder / "checkpoints" / file_name(id); }
+  bool finished(TaskId id) const { return store::is_whole(task_file(id)); }
+  store::Reader read(TaskId id) const { return store::Reader(task_file(id)); }
+
+ private:
+  std::string file_name(TaskId id) const { return graph[id].kind + "-" + graph.key(id) + ".h5"; }
+};
+
+}  // namespace cocktail::engine

@@ -1,0 +1,43 @@
+#include "cli/commands.hpp"
+#include "cli/versions.hpp"
+#include "cluster/launcher.hpp"
+#include "core/log.hpp"
+
+namespace cocktail {
+namespace {
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Cocktail-party experiments as parameter sweeps over MPI", "cocktail");
+  app.set_version_flag("--version", [] {
+    return fmt::format("cocktail {}\n{}", cli::code_version(), cli::library_versions());
+  });
+  app.require_subcommand(1);
+  ExitStatus status = ExitStatus::kDone;
+  cli::add_run(app, status);
+
+  // All ranks meet the same usage errors, so only the first speaks and fails. If another failed sooner, the
+  // launcher would end the first before it had spoken.
+  const bool speaks = cluster::launch().rank == 0;
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (speaks && app.exit(error) != 0) return ExitStatus::kBadInput;
+  } catch (const UserError& error) {
+    if (!speaks) return ExitStatus::kDone;
+    log::error(error.what());
+    return ExitStatus::kBadInput;
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace cocktail
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(cocktail::dispatch(argc, argv));
+  } catch (const std::exception& error) {
+    cocktail::log::error(error.what());
+    return static_cast<int>(cocktail::ExitStatus::kTaskFailed);
+  }
+}

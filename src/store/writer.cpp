@@ -1,0 +1,125 @@
+#include "store/writer.hpp"
+
+#include <hdf5_hl.h>
+
+#include <numeric>
+#include <optional>
+
+#include "core/errors.hpp"
+#include "core/files.hpp"
+#include "store/library.hpp"
+
+namespace cocktail::store {
+namespace {
+
+std::string sibling(const std::string& name, const std::string& other) {
+  return std::filesystem::path(name).replace_filename(other);
+}
+
+}  // namespace
+
+struct Writer::State {
+  explicit State(const std::filesystem::path& path) : target(path) {
+    HighFive::FileAccessProps properties = access_properties();
+    H5Pset_alignment(properties.getId(), 64, 64);  // So that arrays can be mapped into memory.
+    file = std::make_unique<HighFive::File>(target.draft(), HighFive::File::Truncate, properties);
+  }
+
+  AtomicFile target;
+  std::unique_ptr<HighFive::File> file;
+};
+
+Writer::Writer(const std::filesystem::path& path) {
+  const auto lock = lock_library();
+  state_ = std::make_unique<State>(path);
+}
+
+Writer::~Writer() {
+  const auto lock = lock_library();
+  state_.reset();
+}
+
+template <class T>
+void Writer::write(const std::string& name, std::span<const T> values, const std::vector<size_t>& shape) {
+  ensure(values.size() == std::reduce(shape.begin(), shape.end(), size_t{1}, std::multiplies()),
+         name + " does not fill its shape");
+  const auto lock = lock_library();
+  const auto space = shape.empty() ? HighFive::DataSpace::Scalar() : HighFive::DataSpace(shape);
+  HighFive::DataSet dataset = state_->file->createDataSet<T>(name, space);
+  if (values.empty()) return;
+  if constexpr (std::is_same_v<T, std::string>) {
+    std::vector<const char*> pointers;
+    for (const std::string& value : values) pointers.push_back(value.c_str());
+    dataset.write_raw(pointers.data(), dataset.getDataType());
+  } else {
+    dataset.write_raw(values.data());
+  }
+}
+
+void Writer::make_scale(const std::string& name, const std::string& units) {
+  const auto lock = lock_library();
+  const std::string dimension = std::filesystem::path(name).filename();
+  ensure(H5DSset_scale(state_->file->getDataSet(name).getId(), dimension.c_str()) >= 0,
+         name + " is no scale");
+  if (!units.empty()) attribute(name, "units", units);
+}
+
+void Writer::index_scale(const std::string& name, size_t count) {
+  std::vector<int64_t> labels(count);
+  std::iota(labels.begin(), labels.end(), 0);
+  scale(name, labels);
+}
+
+std::vector<size_t> Writer::shape_of(const std::string& name,
+                                     const std::vector<std::string>& dimensions) const {
+  const auto lock = lock_library();
+  std::vector<size_t> shape;
+  shape.reserve(dimensions.size());
+  for (const std::string& dimension : dimensions) {
+    shape.push_back(state_->file->getDataSet(sibling(name, dimension)).getElementCount());
+  }
+  return shape;
+}
+
+void Writer::attach_scales(const std::string& name, const std::vector<std::string>& dimensions,
+                           const std::string& units) {
+  const auto lock = lock_library();
+  const HighFive::DataSet dataset = state_->file->getDataSet(name);
+  for (unsigned axis = 0; axis < dimensions.size(); ++axis) {
+    const HighFive::DataSet scale = state_->file->getDataSet(sibling(name, dimensions[axis]));
+    ensure(H5DSattach_scale(dataset.getId(), scale.getId(), axis) >= 0, "cannot label " + name);
+  }
+  if (!units.empty()) attribute(name, "units", units);
+}
+
+template <class T>
+void Writer::attribute(const std::string& object, const std::string& name, const T& value) {
+  const auto lock = lock_library();
+  HighFive::File& file = *state_->file;
+  if (!file.exist(object)) file.createGroup(object);
+  if (file.getObjectType(object) == HighFive::ObjectType::Dataset) {
+    file.getDataSet(object).createAttribute(name, value);
+  } else {
+    file.getGroup(object).createAttribute(name, value);
+  }
+}
+
+void Writer::commit() {
+  {
+    const auto lock = lock_library();
+    state_->file->flush();  // Unlike closing, this throws when the disk is full.
+    state_->file.reset();
+  }
+  state_->target.commit();
+}
+
+template void Writer::write(const std::string&, std::span<const uint8_t>, const std::vector<size_t>&);
+template void Writer::write(const std::string&, std::span<const int64_t>, const std::vector<size_t>&);
+template void Writer::write(const std::string&, std::span<const float>, const std::vector<size_t>&);
+template void Writer::write(const std::string&, std::span<const double>, const std::vector<size_t>&);
+template void Writer::write(const std::string&, std::span<const std::string>, const std::vector<size_t>&);
+template void Writer::attribute(const std::string&, const std::string&, const int64_t&);
+template void Writer::attribute(const std::string&, const std::string&, const double&);
+template void Writer::attribute(const std::string&, const std::string&, const std::string&);
+
+}  // namespace cocktail::store

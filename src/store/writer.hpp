@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cocktail::store {
+
+/// Writes an HDF5 file that appears, whole, at commit(). Values are row-major, and are uint8_t, int64_t,
+/// float, double or std::string. Names are paths, whose groups are made as needed.
+class Writer {
+ public:
+  explicit Writer(const std::filesystem::path& path);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer();
+
+  /// A bare array, for other tasks to read. Without a shape it has one dimension.
+  template <std::ranges::contiguous_range Values>
+  void array(const std::string& name, const Values& values, const std::vector<size_t>& shape = {}) {
+    write(name, view(values), shape.empty() ? std::vector{std::size(values)} : shape);
+  }
+
+  /// A dimension and its labels.
+  template <std::ranges::contiguous_range Values>
+  void scale(const std::string& name, const Values& values, const std::string& units = "") {
+    array(name, values);
+    make_scale(name, units);
+  }
+
+  /// A dimension labelled 0 to count - 1.
+  void index_scale(const std::string& name, size_t count);
+
+  /// An array over dimensions that are already scales of its group. With no dimensions it is a scalar.
+  template <std::ranges::contiguous_range Values>
+  void labelled(const std::string& name, const Values& values, const std::vector<std::string>& dimensions,
+                const std::string& units = "") {
+    write(name, view(values), shape_of(name, dimensions));
+    attach_scales(name, dimensions, units);
+  }
+
+  /// Sets an int64_t, double or std::string attribute of a dataset or group ("/" is the root).
+  template <class T>
+  void attribute(const std::string& object, const std::string& name, const T& value);
+
+  void commit();
+
+ private:
+  template <class Values>
+  static auto view(const Values& values) {
+    return std::span<const std::ranges::range_value_t<Values>>(values);
+  }
+
+  template <class T>
+  void write(const std::string& name, std::span<const T> values, const std::vector<size_t>& shape);
+  void make_scale(const std::string& name, const std::string& units);
+  std::vector<size_t> shape_of(const std::string& name, const std::vector<std::string>& dimensions) const;
+  void attach_scales(const std::string& name, const std::vector<std::string>& dimensions,
+                     const std::string& units);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cocktail::store

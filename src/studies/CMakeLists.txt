@@ -1,0 +1,7 @@
+cocktail_module(studies PUBLIC cocktail_config cocktail_engine)
+
+# cocktail_study(NAME libraries...) builds studies/NAME, which registry.cpp lists.
+function(cocktail_study name)
+  cocktail_module(studies/${name} PUBLIC cocktail_config cocktail_engine ${ARGN})
+  target_link_libraries(cocktail_studies PUBLIC cocktail_${name})
+endfunction()

@@ -1,0 +1,37 @@
+#include "studies/registry.hpp"
+
+#include <fmt/ranges.h>
+
+#include <limits>
+#include <map>
+#include <ranges>
+
+#include "core/random.hpp"
+
+namespace cocktail::studies {
+namespace {
+
+using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& section, RandomKey key);
+
+const std::map<std::string, MakeStudy> kStudies = {};
+
+}  // namespace
+
+engine::Sweep read_sweep(const config::Setting& root) {
+  std::vector<std::string> keys = {"seed", "checkpoint_seconds"};
+  for (const auto& [name, make] : kStudies) keys.push_back(name);
+  root.allow(keys);
+
+  const RandomKey seed(root["seed"].integer({0, std::numeric_limits<int64_t>::max()}, 1));
+  engine::Sweep sweep{.checkpoint_seconds = root["checkpoint_seconds"].number({0, 1e6}, 120)};
+  for (const auto& [name, make] : kStudies) {
+    if (root[name].given()) sweep.studies.push_back(make(root[name], seed.child(name)));
+  }
+  if (sweep.studies.empty()) {
+    root.refuse(fmt::format("names no study; add one of {}", fmt::join(std::views::keys(kStudies), ", ")));
+  }
+  sweep.attributes["sweep"] = root.resolved();
+  return sweep;
+}
+
+}  // namespace cocktail::studies

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(cocktail_tests ${sources})
+target_include_directories(cocktail_tests PRIVATE .)
+target_link_libraries(cocktail_tests PRIVATE
+  cocktail_studies cocktail_audio cocktail_dsp cocktail_nn torch hwy::hwy GTest::gmock GTest::gtest_main)
+target_compile_options(cocktail_tests PRIVATE -O1)
+gtest_discover_tests(cocktail_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Each *_tool.cpp is a program that a Python test or benchmark drives.
+file(GLOB_RECURSE tools CONFIGURE_DEPENDS *_tool.cpp)
+foreach(source ${tools})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE cocktail_studies)
+endforeach()

@@ -1,0 +1,48 @@
+#include "store/reader.hpp"
+#include "store/writer.hpp"
+#include "support/helpers.hpp"
+
+namespace cocktail::store {
+namespace {
+
+using testing::ElementsAre;
+
+void write_example(const std::filesystem::path& path) {
+  Writer writer(path);
+  writer.scale("/g/row", std::vector<std::string>{"a", "é"});
+  writer.index_scale("/g/column", 3);
+  writer.labelled("/g/values", std::vector<float>{1, 2, 3, 4, 5, 6}, {"row", "column"}, "Hz");
+  writer.attribute("/h/i", "count", int64_t{7});
+  writer.commit();
+}
+
+TEST(Store, ReadsBackWhatWasWritten) {
+  const test::TemporaryFolder folder;
+  write_example(folder / "a.h5");
+  const Reader reader(folder / "a.h5");
+  EXPECT_THAT(reader.shape("/g/values"), ElementsAre(2, 3));
+  EXPECT_THAT(reader.array<std::string>("/g/row"), ElementsAre("a", "é"));
+  EXPECT_THAT(reader.array<float>("/g/values"), ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_EQ(reader.map("/g/values").get()[4], 5);
+  EXPECT_EQ(reader.attribute<std::string>("/g/values", "units"), "Hz");
+  EXPECT_EQ(reader.attribute<int64_t>("/h/i", "count"), 7);
+  EXPECT_FALSE(reader.has("/x/y"));
+}
+
+TEST(Store, ValuesMustFillTheirDimensions) {
+  const test::TemporaryFolder folder;
+  Writer writer(folder / "a.h5");
+  writer.index_scale("x", 3);
+  EXPECT_THROW(writer.labelled("y", std::vector<double>(2), {"x"}), InternalError);
+}
+
+TEST(Store, ATruncatedFileIsNotWhole) {
+  const test::TemporaryFolder folder;
+  write_example(folder / "a.h5");
+  EXPECT_TRUE(is_whole(folder / "a.h5"));
+  std::filesystem::resize_file(folder / "a.h5", std::filesystem::file_size(folder / "a.h5") - 1);
+  EXPECT_FALSE(is_whole(folder / "a.h5"));
+}
+
+}  // namespace
+}  // namespace cocktail::store

@@ -1,0 +1,30 @@
+"""Starts the built programs the way users do."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("COCKTAIL_BUILD", ROOT / "build"))
+
+
+def command(sweep, out, *, ranks=None, settings=None, options=()):
+    """`cocktail run`, under mpirun if `ranks` is given, with `settings` as --set options."""
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", ranks] if ranks else []
+    overrides = [f"--set={key}={value}" for key, value in (settings or {}).items()]
+    parts = [*launcher, BUILD / "cocktail", "run", sweep, "--out", out, *overrides, *options]
+    return [str(part) for part in parts]
+
+
+def run(sweep, out, *, status=0, timeout=900, **how):
+    """Runs `command` and checks its exit status."""
+    done = subprocess.run(command(sweep, out, **how), capture_output=True, text=True, timeout=timeout)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def tool(name, *arguments):
+    """The output of a program built from tests/**/NAME.cpp."""
+    return subprocess.run(
+        [BUILD / name, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
