@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <hwy/per_target.h>
 #include <hwy/targets.h>
+#include <malloc.h>
 #include <torch/version.h>
 
 #include <cstdlib>
@@ -17,6 +18,9 @@ namespace cocktail::nn {
 
 void configure_torch() {
   setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 0);  // cuDNN's LSTM is deterministic only with this.
+  // Otherwise each step hands its temporaries back to the system, and the next faults them in again.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);
   at::set_num_threads(1);
   at::Context& context = at::globalContext();
   context.setDeterministicCuDNN(true);

@@ -3,7 +3,6 @@
 #include <hdf5_hl.h>
 
 #include <numeric>
-#include <optional>
 
 #include "core/errors.hpp"
 #include "core/files.hpp"
@@ -54,6 +53,22 @@ void Writer::write(const std::string& name, std::span<const T> values, const std
   } else {
     dataset.write_raw(values.data());
   }
+}
+
+void Writer::reserve(const std::string& name, const std::vector<size_t>& shape) {
+  const auto lock = lock_library();
+  state_->file->createDataSet<float>(name, HighFive::DataSpace(shape));
+}
+
+void Writer::fill(const std::string& name, size_t index, std::span<const float> values) {
+  const auto lock = lock_library();
+  const HighFive::DataSet dataset = state_->file->getDataSet(name);
+  std::vector<size_t> count = dataset.getDimensions();
+  ensure(values.size() * count[0] == dataset.getElementCount(), name + " is given a part of the wrong size");
+  std::vector<size_t> start(count.size());
+  start[0] = index;
+  count[0] = 1;
+  dataset.select(start, count).write_raw(values.data());
 }
 
 void Writer::make_scale(const std::string& name, const std::string& units) {

@@ -25,6 +25,11 @@ class Writer {
     write(name, view(values), shape.empty() ? std::vector{std::size(values)} : shape);
   }
 
+  /// A float array that is too large to hold at once, to be filled by fill().
+  void reserve(const std::string& name, const std::vector<size_t>& shape);
+  /// Writes the part of a reserved array whose first index is `index`.
+  void fill(const std::string& name, size_t index, std::span<const float> values);
+
   /// A dimension and its labels.
   template <std::ranges::contiguous_range Values>
   void scale(const std::string& name, const Values& values, const std::string& units = "") {

@@ -7,13 +7,16 @@
 #include <ranges>
 
 #include "core/random.hpp"
+#include "studies/attention/study.hpp"
 
 namespace cocktail::studies {
 namespace {
 
 using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& section, RandomKey key);
 
-const std::map<std::string, MakeStudy> kStudies = {};
+const std::map<std::string, MakeStudy> kStudies = {
+    {"attention", attention::make},
+};
 
 }  // namespace
 

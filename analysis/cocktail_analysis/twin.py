@@ -1,0 +1,166 @@
+"""The attention network in plain PyTorch, for looking inside trained models.
+
+    network = load_network("results/weights/n6k3m3.pt")
+    mixture = spectrogram(waveform)
+    stages = network.encode(mixture, network.attend("sp1"))   # each (batch, channels, frequency, time)
+    recovered = network.decode(stages)                        # (batch, 256, 128)
+"""
+
+from collections.abc import Collection, Sequence
+from os import PathLike
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+EMBEDDING_SIZE = 256
+TALKERS = ("sp1", "sp2")
+
+
+class Stage(NamedTuple):
+    channels: int
+    frequency: int
+    time: int
+
+
+def spectrogram(waveform: Tensor) -> Tensor:
+    """(batch, 256, 128) from (batch, 44800): 4 s at 11,200 Hz, with each talker's peak at 1."""
+    window = torch.hann_window(1024, dtype=waveform.dtype, device=waveform.device)
+    stft = torch.stft(waveform, 1024, 350, window=window, pad_mode="constant", return_complex=True)
+    return (2 * stft[..., 19:275, :128]).abs().square().clamp_min(1).log10()
+
+
+def _conv3(inputs: int, outputs: int) -> nn.Conv2d:
+    return nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
+
+
+def _resize(x: Tensor, size: tuple[int, int]) -> Tensor:
+    return x if x.shape[2:] == size else functional.interpolate(x, size, mode="bilinear")
+
+
+class ResBlock(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.conv1, self.norm1 = _conv3(inputs, outputs), nn.BatchNorm2d(outputs)
+        self.conv2, self.norm2 = _conv3(outputs, outputs), nn.BatchNorm2d(outputs)
+        self.shortcut = nn.Identity() if inputs == outputs else nn.Conv2d(inputs, outputs, 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = self.norm2(self.conv2(self.norm1(self.conv1(x)).relu_()))
+        return torch.relu_(y.add_(self.shortcut(x)))
+
+
+class Down(nn.Module):
+    def __init__(self, below: Stage, stage: Stage) -> None:
+        super().__init__()
+        self.size = (2 * stage.frequency, 2 * stage.time)
+        self.conv = nn.Conv2d(below.channels, below.channels, 2, stride=2, bias=False)
+        self.norm = nn.BatchNorm2d(below.channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.relu_(self.norm(self.conv(_resize(x, self.size))))
+
+
+class Up(nn.Module):
+    """ResTranspose, and the convolution that merges the skip."""
+
+    def __init__(self, below: Stage) -> None:
+        super().__init__()
+        channels = below.channels
+        self.size = (below.frequency, below.time)
+        self.transpose = nn.ConvTranspose2d(channels, channels, 2, stride=2, bias=False)
+        self.norm1 = nn.BatchNorm2d(channels)
+        self.conv, self.norm2 = _conv3(channels, channels), nn.BatchNorm2d(channels)
+        self.merge, self.merge_norm = _conv3(2 * channels, channels), nn.BatchNorm2d(channels)
+
+    def forward(self, x: Tensor, skip: Tensor) -> Tensor:
+        y = self.norm2(self.conv(self.norm1(_resize(self.transpose(x), self.size)).relu_()))
+        y = y.add_(functional.interpolate(x, self.size, mode="nearest")).relu_()
+        return torch.relu_(self.merge_norm(self.merge(torch.cat([y, skip], 1))))
+
+
+class EncoderStage(nn.Sequential):
+    def __init__(self, below: Stage | None, stage: Stage, k: int) -> None:
+        super().__init__()
+        if below:
+            self.down = Down(below, stage)
+        inputs = [below.channels if below else 1] + [stage.channels] * k
+        self.blocks = nn.Sequential(*(ResBlock(channels, stage.channels) for channels in inputs))
+
+
+class DecoderStage(nn.Module):
+    def __init__(self, below: Stage | None, stage: Stage, m: int) -> None:
+        super().__init__()
+        outputs = [stage.channels] * m + ([below.channels] if below else [])
+        self.blocks = nn.Sequential(*(ResBlock(stage.channels, channels) for channels in outputs))
+        self.up = Up(below) if below else None
+
+    def forward(self, x: Tensor, skip: Tensor | None) -> Tensor:
+        x = self.blocks(x)
+        return self.up(x, skip) if self.up else x  # type: ignore[no-any-return]
+
+
+class Gate(nn.Module):
+    """One layer of AttentionNet: gains (batch, channels, frequency, 1) from embeddings."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(stage.channels, stage.frequency, EMBEDDING_SIZE))
+        self.bias = nn.Parameter(torch.zeros(stage.channels, stage.frequency))
+
+    def forward(self, embedding: Tensor) -> Tensor:
+        logits = functional.linear(embedding, self.weight.flatten(0, 1), self.bias.flatten())
+        return 2 * logits.sigmoid().view(-1, *self.bias.shape, 1)
+
+
+class Network(nn.Module):
+    """ResUnet and AttentionNet, with the embeddings of the two talkers' enrolment clips."""
+
+    embeddings: Tensor
+
+    def __init__(self, stages: Sequence[Sequence[int]], k: int, m: int) -> None:
+        super().__init__()
+        self.stages = [Stage(*stage) for stage in stages]
+        pairs = list(zip([None, *self.stages], self.stages, strict=False))
+        self.encoder = nn.ModuleList(EncoderStage(below, stage, k) for below, stage in pairs)
+        self.decoder = nn.ModuleList(DecoderStage(below, stage, m) for below, stage in pairs)
+        self.gates = nn.ModuleList(Gate(stage) for stage in self.stages)
+        self.output = nn.Conv2d(self.stages[0].channels, 1, 3, padding=1)
+        self.register_buffer("embeddings", torch.zeros(len(TALKERS), EMBEDDING_SIZE))
+
+    def attend(self, talker: str) -> Tensor:
+        """The embedding that directs attention to "sp1" or "sp2"."""
+        return self.embeddings[TALKERS.index(talker)].unsqueeze(0)
+
+    def encode(
+        self, mixture: Tensor, embedding: Tensor | None = None, gated: Collection[int] | None = None
+    ) -> list[Tensor]:
+        """Each stage's activity. Attention acts at the stages in `gated` (S1 is 1), by default all."""
+        x = mixture.unsqueeze(1).contiguous(memory_format=torch.channels_last)
+        activity = []
+        for number, (stage, gate) in enumerate(zip(self.encoder, self.gates, strict=True), start=1):
+            x = stage(x)
+            if embedding is not None and (gated is None or number in gated):
+                x = x * gate(embedding)
+            activity.append(x)
+        return activity
+
+    def decode(self, activity: Sequence[Tensor]) -> Tensor:
+        x = activity[-1]
+        for index in reversed(range(len(activity))):
+            x = self.decoder[index](x, activity[index - 1] if index else None)
+        return torch.squeeze(self.output(x), 1)
+
+    def forward(
+        self, mixture: Tensor, embedding: Tensor | None = None, gated: Collection[int] | None = None
+    ) -> Tensor:
+        return self.decode(self.encode(mixture, embedding, gated))
+
+
+def load_network(path: str | PathLike[str]) -> Network:
+    """A network from a run's weights/ folder, in evaluation mode."""
+    state = torch.load(path, weights_only=True)
+    network = Network(state.pop("stages").tolist(), *state.pop("blocks").tolist())
+    network.load_state_dict(state)
+    return network.eval()

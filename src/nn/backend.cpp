@@ -1,0 +1,29 @@
+#include "nn/backend.hpp"
+
+#include <ATen/ops/empty.h>
+
+#include "nn/backends.hpp"
+
+namespace cocktail::nn {
+
+Backend::Backend(int gpu, Precision precision) : stream_(gpu) {
+  const at::Device device = gpu < 0 ? at::Device(at::kCPU) : at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpu));
+  reals_ = at::TensorOptions(device).dtype(precision == Precision::kFp64 ? at::kDouble : at::kFloat);
+  activations_ = precision == Precision::kBf16 ? reals_.dtype(at::kBFloat16) : reals_;
+}
+
+at::Tensor Backend::allocate(at::IntArrayRef sizes) { return at::empty(sizes, activations_); }
+
+std::unique_ptr<Backend> make_backend(const BackendChoice& choice) {
+  if (!choice.portable && choice.gpu < 0 && choice.precision == Precision::kFp32) {
+    return make_cpu_backend(choice.threads);
+  }
+#ifdef COCKTAIL_CUDA
+  if (!choice.portable && choice.gpu >= 0 && choice.precision == Precision::kBf16 && has_cuda_backend(choice.gpu)) {
+    return make_cuda_backend(choice.gpu);
+  }
+#endif
+  return make_portable_backend(choice.gpu, choice.precision);
+}
+
+}  // namespace cocktail::nn

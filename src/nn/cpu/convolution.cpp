@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "nn/cpu/convolution.cpp"
+#include <hwy/foreach_target.h>
+
+#include "nn/cpu/products-inl.hpp"
+#include "nn/cpu/winograd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cocktail::nn::cpu::HWY_NAMESPACE {
+namespace {
+
+int ceiling(int value, int step) { return (value + step - 1) / step; }
+int round_up(int value, int step) { return ceiling(value, step) * step; }
+
+/// An odd number of cache lines, so that the planes of a stack fall in different cache sets.
+size_t stride_for(size_t floats) { return ((floats + 15) / 16 | 1) * 16; }
+
+/// A convolution of `deep` into the sink. The backward pass is the convolution of the gradient with the kernel
+/// mirrored and transposed; correlating what that reads with `wide`, the forward input, gives the kernel's
+/// gradient from the same transformed patches.
+class Convolution {
+ public:
+  Convolution(const In& deep, const In* wide, const KernelView<float>& kernel, const Out& sink)
+      : deep_(deep),
+        wide_(wide),
+        kernel_(kernel),
+        sink_(sink),
+        shape_(sink.shape),
+        depth_(wide ? kernel.out : kernel.in),
+        width_(wide ? kernel.in : kernel.out),
+        planes_(kernel.taps == 1 ? 1 : kPlanes),
+        matrix_(size_t(depth_) * width_),
+        packed_stride_(stride_for(matrix_)) {}
+
+  void run(Team& team) {
+    // Each chunk has a gradient of its own to clear and add up, which is worth some ten rows of the products.
+    constexpr int kRowsPerChunk = 128;
+    const int units = planes_ == 1 ? shape_.pixels() : shape_.batch * ceiling(shape_.height, kTile);
+    const int rows = planes_ == 1 ? units : units * ceiling(shape_.width, kTile);
+    const int chunks = std::min(units, std::clamp<int>(std::bit_floor<unsigned>(rows / kRowsPerChunk), 2, 32));
+
+    const size_t kernel_size = kernel_.taps * matrix_;
+    weights_ = team.shared.take(planes_ * packed_stride_ + (wide_ ? chunks * kernel_size : 0));
+    float* gradients = weights_ + planes_ * packed_stride_;
+    if (sink_.out) team.run(width_ / kGroup, [&](int group, Scratch&) { pack(group * kGroup); });
+    team.run(chunks, sink_, [&](int chunk, Scratch& scratch, float* sums) {
+      const int first = chunk_start(units, chunks, chunk);
+      const int last = chunk_start(units, chunks, chunk + 1);
+      float* gradient = gradients + (wide_ ? chunk * kernel_size : 0);
+      planes_ == 1 ? pointwise(first, last, scratch, sums, gradient) : winograd(first, last, scratch, sums, gradient);
+    });
+    if (wide_) team.run(width_ / kGroup, [&](int group, Scratch&) { unpack(group * kGroup, gradients, chunks); });
+  }
+
+ private:
+  /// Where the kernel keeps tap `tap` of the packed matrix's (row, column).
+  size_t kernel_index(int tap, int row, int column) const {
+    return wide_ ? (kernel_.taps - 1 - tap) * matrix_ + row * width_ + column : tap * matrix_ + column * depth_ + row;
+  }
+
+  /// The packed vector that starts at (row, column).
+  HWY_INLINE Vector gather_weights(int tap, int row, int column) const {
+    const float* from = kernel_.weights + kernel_index(tap, row, column);
+    HWY_ALIGN float lanes[kLanes];
+    if (wide_) {
+      const Vector first = load_repeated(from);
+      return kParts == 1 ? first : hn::OddEven(load_repeated(from + width_), first);
+    }
+    for (int i = 0; i < kGroup; ++i) std::memcpy(lanes + i * kParts, from + i * depth_, kParts * sizeof(float));
+    return load(lanes);
+  }
+
+  void pack(int column) const {
+    for (int row = 0; row < depth_; row += kParts) {
+      float* to = weights_ + packed_index(row, column, depth_);
+      if (planes_ == 1) {
+        store(gather_weights(0, row, column), to);
+        continue;
+      }
+      transform<TapsToPlanes>([&](int i, int j) HWY_ATTR { return gather_weights(3 * i + j, row, column); },
+                              [&](int i, int j, Vector value) HWY_ATTR { store(value, to + plane_of(i, j) * packed_stride_); });
+    }
+  }
+
+  void unpack(int column, const float* gradients, int chunks) const {
+    for (int tap = 0; tap < kernel_.taps; ++tap) {
+      for (int row = 0; row < depth_; row += kParts) {
+        const float* from = gradients + tap * matrix_ + packed_index(row, column, depth_);
+        Vector sum = load(from);
+        for (int chunk = 1; chunk < chunks; ++chunk) sum = hn::Add(sum, load(from + chunk * kernel_.taps * matrix_));
+        if constexpr (kParts == 2) sum = hn::ConcatLowerLower(kTag, hn::ConcatOdd(kTag, sum, sum), hn::ConcatEven(kTag, sum, sum));
+        float* to = kernel_.gradient + kernel_index(tap, row, column);
+        store_parts(sum, to, to + width_);
+      }
+    }
+  }
+
+  Operands operands(int rows, int most_rows) const {
+    return {planes_, rows, depth_, width_, stride_for(most_rows * depth_), stride_for(most_rows * width_), packed_stride_};
+  }
+
+  /// A 1×1 convolution of pixels [first, last).
+  void pointwise(int first, int last, Scratch& scratch, float* sums, float* gradient) const {
+    const int block = round_up(std::max(32, 4096 / (depth_ + width_)), kRowBlock);
+    float* deep = scratch.take(block * (depth_ + width_));
+    float* wide = deep + block * depth_;
+    for (int pixel = first; pixel < last; pixel += block) {
+      const Operands sizes = operands(std::min(block, last - pixel), block);
+      read_run(deep_, pixel, sizes.rows, depth_, deep);
+      if (wide_) {
+        read_run(*wide_, pixel, sizes.rows, width_, wide);
+        correlate(sizes, deep, wide, gradient, pixel != first);
+      }
+      if (!sink_.out) continue;
+      multiply(sizes, deep, weights_, wide);
+      write_run(wide, sink_, pixel, sizes.rows, sums);
+    }
+  }
+
+  /// Calls body(row of the copy, first pixel in the tensor or -1) for `count` rows of each strip in a band. A
+  /// strip is a row of tiles.
+  template <class Body>
+  void for_each_row(int first_strip, int strips, int count, Body body) const {
+    const int strips_per_image = ceiling(shape_.height, kTile);
+    for (int i = 0; i < strips; ++i) {
+      const int image = (first_strip + i) / strips_per_image;
+      const int top = (first_strip + i) % strips_per_image * kTile - (count - kTile) / 2;
+      for (int row = top; row < top + count; ++row) {
+        const bool inside = row >= 0 && row < shape_.height;
+        body(i * kPatch + row - top, inside ? (image * shape_.height + row) * shape_.width : -1);
+      }
+    }
+  }
+
+  /// Copies a band's patches (count = kPatch) or tiles (kTile) out of a source, with zeros beyond the image.
+  void copy_band(const In& source, int first_strip, int strips, int count, const TileBlock& to) const {
+    const int margin = (count - kTile) / 2;
+    const int used = round_up(shape_.width, kTile) + 2 * margin;
+    for_each_row(first_strip, strips, count, [&](int row, int pixel) HWY_ATTR {
+      float* line = to.rows + row * to.pitch * to.channels;
+      const auto clear = [&](int from, int until) HWY_ATTR {
+        const hn::CappedTag<float, kGroup> group;
+        for (ptrdiff_t i = from * to.channels; i < until * to.channels; i += kGroup) hn::StoreU(hn::Zero(group), group, line + i);
+      };
+      if (pixel < 0) return clear(0, used);
+      clear(0, margin);
+      read_run(source, pixel, shape_.width, to.channels, line + margin * to.channels);
+      clear(margin + shape_.width, used);
+    });
+  }
+
+  /// A 3×3 convolution of strips [first, last).
+  void winograd(int first, int last, Scratch& scratch, float* sums, float* gradient) const {
+    // Small blocks keep narrow layers' planes in the L1 cache; wide layers need many tiles per pass over the weights.
+    static const int T1 = atoi(getenv("T1") ?: "8"), T2 = atoi(getenv("T2") ?: "16"), T3 = atoi(getenv("T3") ?: "32"), T4 = atoi(getenv("T4") ?: "48");
+    const int wanted = matrix_ <= 256 ? T1 : matrix_ <= 1024 ? T2 : matrix_ <= 4096 ? T3 : T4;
+    const int across = ceiling(shape_.width, kTile);
+    const int band = std::min(last - first, std::max(1, wanted / across));
+    const int block = round_up(ceiling(band * across, ceiling(band * across, wanted)), kRowBlock);
+    const int pitch = across * kTile + 2;
+    std::vector<int> origins(band * across + kRowBlock);
+
+    Operands sizes = operands(0, block);
+    const size_t band_pixels = size_t(band) * kPatch * pitch;
+    float* memory = scratch.take(band_pixels * (depth_ + width_) + kPlanes * (sizes.deep_stride + sizes.wide_stride + packed_stride_));
+    const auto carve = [&](size_t floats) { return std::exchange(memory, memory + floats); };
+    TileBlock deep{carve(band_pixels * depth_), pitch, depth_, nullptr, 0, carve(kPlanes * sizes.deep_stride), ptrdiff_t(sizes.deep_stride)};
+    TileBlock wide{carve(band_pixels * width_), pitch, width_, nullptr, 0, carve(kPlanes * sizes.wide_stride), ptrdiff_t(sizes.wide_stride)};
+    float* plane_gradients = memory;
+
+    for (int strip = first; strip < last; strip += band) {
+      const int strips = std::min(band, last - strip);
+      const int tiles = strips * across;
+      // Blocks are padded with copies of the last tile, which write the same values to the same place.
+      for (int i = 0; i < tiles; ++i) origins[i] = i / across * kPatch * pitch + i % across * kTile;
+      std::fill(origins.begin() + tiles, origins.end(), origins[tiles - 1]);
+      copy_band(deep_, strip, strips, kPatch, deep);
+      if (wide_) copy_band(*wide_, strip, strips, kTile, wide);
+
+      for (int tile = 0; tile < tiles; tile += block) {
+        sizes.rows = std::min(block, tiles - tile);
+        deep.origins = wide.origins = &origins[tile];
+        deep.tiles = wide.tiles = round_up(sizes.rows, 2);
+        to_planes<PatchToPlanes>(deep);
+        if (wide_) {
+          to_planes<TileToPlanes>(wide);
+          correlate(sizes, deep.planes, wide.planes, plane_gradients, strip != first || tile != 0);
+        }
+        if (!sink_.out) continue;
+        multiply(sizes, deep.planes, weights_, wide.planes);
+        from_planes(wide);
+      }
+      if (!sink_.out) continue;
+      for_each_row(strip, strips, kTile, [&](int row, int pixel) HWY_ATTR {
+        if (pixel >= 0) write_run(wide.rows + row * pitch * width_, sink_, pixel, shape_.width, sums);
+      });
+    }
+    for (size_t at = 0; wide_ && at < matrix_; at += kLanes) {
+      transform<PlanesToTaps>([&](int i, int j) HWY_ATTR { return load(plane_gradients + plane_of(i, j) * packed_stride_ + at); },
+                              [&](int i, int j, Vector value) HWY_ATTR { store(value, gradient + (3 * i + j) * matrix_ + at); });
+    }
+  }
+
+  const In& deep_;
+  /// Null in the forward pass.
+  const In* wide_;
+  const KernelView<float>& kernel_;
+  const Out& sink_;
+  Shape shape_;
+  int depth_;
+  int width_;
+  int planes_;
+  size_t matrix_;
+  size_t packed_stride_;
+  float* weights_ = nullptr;
+};
+
+}  // namespace
+
+void run_convolution(Team& team, const In& deep, const In* wide, const KernelView<float>& kernel, const Out& sink) {
+  Convolution(deep, wide, kernel, sink).run(team);
+}
+
+}  // namespace cocktail::nn::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cocktail::nn::cpu {
+
+HWY_EXPORT(run_convolution);
+
+void Kernels::convolve(const In& x, const KernelView<float>& kernel, const Out& sink) {
+  HWY_DYNAMIC_DISPATCH(run_convolution)(team_, x, nullptr, kernel, sink);
+}
+
+void Kernels::convolve_backward(const In& gradient, const In& x, const KernelView<float>& kernel, const Out& sink) {
+  HWY_DYNAMIC_DISPATCH(run_convolution)(team_, gradient, &x, kernel, sink);
+}
+
+}  // namespace cocktail::nn::cpu
+#endif

@@ -1,0 +1,169 @@
+// Highway includes this once for each instruction set, so the guard toggles.
+#if defined(COCKTAIL_NN_CPU_PRODUCTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef COCKTAIL_NN_CPU_PRODUCTS_INL
+#undef COCKTAIL_NN_CPU_PRODUCTS_INL
+#else
+#define COCKTAIL_NN_CPU_PRODUCTS_INL
+#endif
+
+#include <cstring>
+
+#include "nn/cpu/runs-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+/// The matrix products inside a convolution and its backward pass.
+///
+/// A (depth × width) matrix of weights is packed as [width / kGroup][depth / kParts][kGroup][kParts]. With two
+/// parts, a vector holds 8 columns of two rows, and is multiplied by two neighbouring values broadcast as one.
+namespace cocktail::nn::cpu::HWY_NAMESPACE {
+
+/// Products take rows in multiples of this.
+inline constexpr int kRowBlock = 4;
+/// How many groups of columns fit the registers at once.
+inline constexpr int kWidestPanel = kParts == 2 ? 4 : 2;
+
+/// Stacks of row-major matrices, (rows × depth) and (rows × width), and a stack of packed weights for them.
+struct Operands {
+  int planes;
+  int rows;
+  int depth;
+  int width;
+  size_t deep_stride;
+  size_t wide_stride;
+  size_t packed_stride;
+};
+
+inline size_t packed_index(int row, int column, int depth) {
+  return size_t(column / kGroup) * depth * kGroup + row / kParts * kLanes + column % kGroup * kParts + row % kParts;
+}
+
+template <class D = Tag>
+HWY_INLINE hn::Vec<D> broadcast_parts(const float* from) {
+  if constexpr (kParts == 1) {
+    return hn::Set(D(), *from);
+  } else {
+    double both;
+    std::memcpy(&both, from, sizeof both);
+    return hn::BitCast(D(), hn::Set(hn::Repartition<double, D>(), both));
+  }
+}
+
+/// One group, with each value repeated for each part.
+template <class D = Tag>
+HWY_INLINE hn::Vec<D> load_repeated(const float* from) {
+  if constexpr (kParts == 1) {
+    return hn::LoadU(D(), from);
+  } else {
+    const auto lanes = hn::IndicesFromVec(D(), hn::ShiftRight<1>(hn::Iota(hn::RebindToSigned<D>(), 0)));
+    return hn::TableLookupLanes(hn::ResizeBitCast(D(), hn::LoadU(hn::Half<D>(), from)), lanes);
+  }
+}
+
+/// Adds up the parts of two accumulators, giving the group of each.
+template <class D = Tag>
+HWY_INLINE hn::Vec<D> fold(hn::Vec<D> first, hn::Vec<D> second) {
+  return hn::Add(hn::ConcatEven(D(), second, first), hn::ConcatOdd(D(), second, first));
+}
+
+template <int kGroups>
+HWY_INLINE void store_block(Vector (&sums)[kRowBlock][kGroups], float* to, int width) {
+  for (int row = 0; row < kRowBlock; ++row, to += width) {
+    if constexpr (kParts == 1) {
+      for (int g = 0; g < kGroups; ++g) store(sums[row][g], to + g * kGroup);
+    } else if constexpr (kGroups > 1) {
+      for (int g = 0; g < kGroups; g += 2) store(fold(sums[row][g], sums[row][g + 1]), to + g * kGroup);
+    } else if (row % 2 == 0) {
+      const Vector both = fold(sums[row][0], sums[row + 1][0]);
+      width == kGroup ? store(both, to) : store_parts(both, to, to + width);
+    }
+  }
+}
+
+/// kDepth is the depth where that is so small that loops over it must be unrolled, and otherwise 0.
+template <int kGroups, int kDepth>
+HWY_NOINLINE void multiply_panel(const Operands sizes, const float* HWY_RESTRICT deep,
+                                 const float* HWY_RESTRICT packed, float* HWY_RESTRICT wide) {
+  const int depth = kDepth != 0 ? kDepth : sizes.depth;
+  for (int plane = 0; plane < sizes.planes; ++plane) {
+    const float* weights = packed + plane * sizes.packed_stride;
+    for (int row = 0; row < sizes.rows; row += kRowBlock) {
+      const float* values = deep + plane * sizes.deep_stride + row * depth;
+      Vector sums[kRowBlock][kGroups];
+      for (auto& line : sums) {
+        for (Vector& sum : line) sum = splat(0);
+      }
+      for (ptrdiff_t k = 0; k < depth; k += kParts) {
+        Vector weight[kGroups];
+        for (int g = 0; g < kGroups; ++g) weight[g] = load(weights + (g * depth + k) * kGroup);
+        for (int r = 0; r < kRowBlock; ++r) {
+          const Vector value = broadcast_parts(values + r * depth + k);
+          for (int g = 0; g < kGroups; ++g) sums[r][g] = hn::MulAdd(value, weight[g], sums[r][g]);
+        }
+      }
+      store_block(sums, wide + plane * sizes.wide_stride + row * sizes.width, sizes.width);
+    }
+  }
+}
+
+template <int kGroups, int kDepth>
+HWY_NOINLINE void correlate_panel(const Operands sizes, const float* HWY_RESTRICT deep,
+                                  const float* HWY_RESTRICT wide, float* HWY_RESTRICT packed, bool accumulate) {
+  const int depth = kDepth != 0 ? kDepth : sizes.depth;
+  for (int plane = 0; plane < sizes.planes; ++plane) {
+    for (int k = 0; k < depth; k += kRowBlock * kParts) {
+      float* totals = packed + plane * sizes.packed_stride + k * kGroup;
+      const auto total = [&](int r, int g) { return totals + g * depth * kGroup + r * kLanes; };
+      Vector sums[kRowBlock][kGroups];
+      for (int r = 0; r < kRowBlock; ++r) {
+        for (int g = 0; g < kGroups; ++g) sums[r][g] = accumulate ? load(total(r, g)) : splat(0);
+      }
+      const float* left = deep + plane * sizes.deep_stride + k;
+      const float* right = wide + plane * sizes.wide_stride;
+      for (int row = 0; row < sizes.rows; ++row, left += depth, right += sizes.width) {
+        Vector column[kGroups];
+        for (int g = 0; g < kGroups; ++g) column[g] = load_repeated(right + g * kGroup);
+        for (int r = 0; r < kRowBlock; ++r) {
+          const Vector value = broadcast_parts(left + r * kParts);
+          for (int g = 0; g < kGroups; ++g) sums[r][g] = hn::MulAdd(value, column[g], sums[r][g]);
+        }
+      }
+      for (int r = 0; r < kRowBlock; ++r) {
+        for (int g = 0; g < kGroups; ++g) store(sums[r][g], total(r, g));
+      }
+    }
+  }
+}
+
+/// Covers the width with panels, widest first, calling body.operator()<groups, fixed depth>(first column).
+template <int kGroups = kWidestPanel, class Body>
+HWY_INLINE void for_each_panel(const Operands& sizes, Body body, int column = 0) {
+  for (; column + kGroups * kGroup <= sizes.width; column += kGroups * kGroup) {
+    if (sizes.depth == 8) {
+      body.template operator()<kGroups, 8>(column);
+    } else if (sizes.depth == 16) {
+      body.template operator()<kGroups, 16>(column);
+    } else {
+      body.template operator()<kGroups, 0>(column);
+    }
+  }
+  if constexpr (kGroups > 1) for_each_panel<kGroups / 2>(sizes, body, column);
+}
+
+/// wide = deep × packed, with the rows rounded up to kRowBlock.
+inline void multiply(const Operands& sizes, const float* deep, const float* packed, float* wide) {
+  for_each_panel(sizes, [&]<int kGroups, int kDepth>(int column) HWY_ATTR {
+    multiply_panel<kGroups, kDepth>(sizes, deep, packed + column * sizes.depth, wide + column);
+  });
+}
+
+/// packed = deepᵀ × wide, or += that.
+inline void correlate(const Operands& sizes, const float* deep, const float* wide, float* packed, bool accumulate) {
+  for_each_panel(sizes, [&]<int kGroups, int kDepth>(int column) HWY_ATTR {
+    correlate_panel<kGroups, kDepth>(sizes, deep, wide + column, packed + column * sizes.depth, accumulate);
+  });
+}
+
+}  // namespace cocktail::nn::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

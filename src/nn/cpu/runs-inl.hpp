@@ -1,0 +1,154 @@
+// Highway includes this once for each instruction set, so the guard toggles.
+#if defined(COCKTAIL_NN_CPU_RUNS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef COCKTAIL_NN_CPU_RUNS_INL
+#undef COCKTAIL_NN_CPU_RUNS_INL
+#else
+#define COCKTAIL_NN_CPU_RUNS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "nn/cpu/kernels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+/// Reading from sources and writing to sinks, a run of whole pixels at a time.
+namespace cocktail::nn::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<float, 2 * kChannelGroup>;
+using Vector = hn::Vec<Tag>;
+inline constexpr Tag kTag;
+inline constexpr int kLanes = hn::MaxLanes(kTag);
+/// A vector is one group of channels or, with 16 lanes, two. The two may belong to different pixels, so that 8
+/// channels fill it as well as 128 do.
+inline constexpr int kGroup = kLanes < kChannelGroup ? kLanes : kChannelGroup;
+inline constexpr int kParts = kLanes / kGroup;
+
+HWY_INLINE Vector load(const float* from) { return hn::LoadU(kTag, from); }
+HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, kTag, to); }
+HWY_INLINE Vector splat(float value) { return hn::Set(kTag, value); }
+
+/// A vector from the groups at `first` and, if it has two parts, `second`.
+template <class D = Tag>
+HWY_INLINE hn::Vec<D> load_parts(const float* first, const float* second) {
+  if constexpr (kParts == 1) return hn::LoadU(D(), first);
+  else return hn::Combine(D(), hn::LoadU(hn::Half<D>(), second), hn::LoadU(hn::Half<D>(), first));
+}
+
+template <class D = Tag>
+HWY_INLINE void store_parts(hn::Vec<D> value, float* first, float* second) {
+  if constexpr (kParts == 1) {
+    hn::StoreU(value, D(), first);
+  } else {
+    hn::StoreU(hn::LowerHalf(hn::Half<D>(), value), hn::Half<D>(), first);
+    hn::StoreU(hn::UpperHalf(hn::Half<D>(), value), hn::Half<D>(), second);
+  }
+}
+
+/// The vectors of a run that all have the same channels in the same lanes.
+struct Phase {
+  struct Whole {
+    size_t at;
+    HWY_INLINE Vector get(const float* run) const { return load(run + at); }
+    HWY_INLINE void put(Vector value, float* run) const { store(value, run + at); }
+  };
+  /// The odd group at the end of a run. The other lanes read as zero.
+  struct Last {
+    size_t at;
+    HWY_INLINE Vector get(const float* run) const { return hn::LoadN(kTag, run + at, kGroup); }
+    HWY_INLINE void put(Vector value, float* run) const { hn::StoreN(value, kTag, run + at, kGroup); }
+  };
+
+  /// Row `row` of a table with a value per channel, arranged like these vectors.
+  HWY_INLINE Vector per_channel(const float* table, int row = 0) const {
+    const auto wrap = [&](size_t channel) { return channel < channels ? channel : channel - channels; };
+    return load_parts(table + row * channels + wrap(start), table + row * channels + wrap(start + kGroup));
+  }
+
+  /// Calls body(Whole or Last) for each vector.
+  template <class Body>
+  HWY_INLINE void each(Body body) const {
+    size_t at = start;
+    for (; at + kLanes <= size; at += period) body(Whole{at});
+    if (kParts == 2 && at < size) body(Last{at});
+  }
+
+  size_t start;
+  size_t period;
+  size_t size;
+  size_t channels;
+};
+
+template <class Body>
+HWY_INLINE void for_each_phase(size_t pixels, size_t channels, Body body) {
+  const size_t period = channels % kLanes == 0 ? channels : 2 * channels;
+  for (size_t start = 0; start < period; start += kLanes) body(Phase{start, period, pixels * channels, channels});
+}
+
+/// Calls body(phase, read) for each phase of a run, where read(place) gives the source's value.
+template <class Body>
+HWY_INLINE void with_source(const In& source, size_t first_pixel, size_t pixels, size_t channels, Body body) {
+  const float* data = source.data + first_pixel * channels;
+  for_each_phase(pixels, channels, [&](const Phase phase) HWY_ATTR {
+    if (source.state == nullptr) {
+      body(phase, [=](auto place) HWY_ATTR { return place.get(data); });
+    } else if (source.normalised == nullptr) {
+      const Vector scale = phase.per_channel(source.state, kScale);
+      const Vector shift = phase.per_channel(source.state, kShift);
+      body(phase, [=](auto place) HWY_ATTR { return hn::Max(splat(0), hn::MulAdd(place.get(data), scale, shift)); });
+    } else {
+      const float* y = source.normalised + first_pixel * channels;
+      const Vector scale = phase.per_channel(source.state, kGradientScale);
+      const Vector shift = phase.per_channel(source.state, kGradientShift);
+      const Vector input = phase.per_channel(source.state, kGradientInput);
+      body(phase, [=](auto place) HWY_ATTR {
+        return hn::MulAdd(place.get(data), scale, hn::MulAdd(place.get(y), input, shift));
+      });
+    }
+  });
+}
+
+inline void read_run(const In& source, size_t first_pixel, size_t pixels, size_t channels, float* to) {
+  with_source(source, first_pixel, pixels, channels, [=](const Phase phase, auto read) HWY_ATTR {
+    phase.each([=](auto place) HWY_ATTR { place.put(read(place), to); });
+  });
+}
+
+/// `sums` are those that Team::run gave to this chunk.
+inline void write_run(const float* values, const Out& sink, size_t first_pixel, size_t pixels, float* sums) {
+  const size_t channels = sink.shape.channels;
+  const auto run_of = [&](const float* tensor) { return tensor ? tensor + first_pixel * channels : nullptr; };
+  float* out = sink.out + first_pixel * channels;
+  const float* addend = run_of(sink.addend);
+  const float* normalised = run_of(sink.normalised);
+  const float* rectified = run_of(sink.rectified);
+
+  for_each_phase(pixels, channels, [&](const Phase phase) HWY_ATTR {
+    Vector sum = splat(0);
+    Vector products = splat(0);
+    const Vector scale = normalised ? phase.per_channel(sink.norm.state, kScale) : sum;
+    const Vector shift = normalised ? phase.per_channel(sink.norm.state, kShift) : sum;
+    phase.each([=, &sum, &products](auto place) HWY_ATTR {
+      Vector value = place.get(values);
+      if (addend) value = hn::Add(value, place.get(addend));
+      Vector partner = value;
+      if (normalised) {
+        partner = place.get(normalised);
+        const Vector activity = rectified ? place.get(rectified) : hn::MulAdd(partner, scale, shift);
+        value = hn::IfThenElseZero(hn::Gt(activity, splat(0)), value);
+      }
+      place.put(value, out);
+      sum = hn::Add(sum, value);
+      products = hn::MulAdd(value, partner, products);
+    });
+    float* totals = sums + phase.start;
+    store(hn::Add(sum, load(totals)), totals);
+    store(hn::Add(products, load(totals + 2 * channels)), totals + 2 * channels);
+  });
+}
+
+}  // namespace cocktail::nn::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,41 @@
+#include "nn/optimiser.hpp"
+
+#include <ATen/ops/tensor.h>
+#include <ATen/ops/zeros.h>
+#include <ATen/ops/zeros_like.h>
+
+#include <cmath>
+
+namespace cocktail::nn {
+
+Optimiser::Optimiser(Backend& backend, const ParameterSet& parameters, std::span<const double> learning_rates)
+    : backend_(backend),
+      parameters_(parameters),
+      mean_(at::zeros_like(parameters.all().value)),
+      square_(at::zeros_like(mean_)),
+      losses_(at::zeros({std::ssize(learning_rates)}, backend.reals())),
+      step_(at::zeros({1}, backend.reals().dtype(at::kLong))) {
+  std::vector<double> rates;
+  for (size_t step = 1; step <= learning_rates.size(); ++step) {
+    rates.push_back(learning_rates[step - 1] / (1 - std::pow(kAdamBeta1, step)));
+    rates.push_back(1 / std::sqrt(1 - std::pow(kAdamBeta2, step)));
+  }
+  rates_ = at::tensor(rates, at::kDouble).view({steps(), 2}).to(backend.reals());
+}
+
+void Optimiser::step(const at::Tensor& loss) {
+  backend_.adam(parameters_.all(), mean_, square_, current(rates_));
+  losses_.index_copy_(0, step_, loss.view({1}));
+  step_.add_(1);
+}
+
+StateDict Optimiser::state() const {
+  return {{"parameters", parameters_.all().value}, {"mean", mean_}, {"square", square_}, {"losses", losses_}};
+}
+
+void Optimiser::resume_at(int64_t step) {
+  step_.fill_(step);
+  parameters_.refresh();
+}
+
+}  // namespace cocktail::nn

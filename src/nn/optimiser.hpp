@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "nn/backend.hpp"
+
+namespace cocktail::nn {
+
+/// Adam on a fixed schedule. The step number, the rates and the losses stay on the device, so that a step never
+/// waits for it and can be replayed.
+class Optimiser {
+ public:
+  /// There is one learning rate for each step.
+  Optimiser(Backend& backend, const ParameterSet& parameters, std::span<const double> learning_rates);
+
+  /// The coming step's row of a table with a row for each step.
+  at::Tensor current(const at::Tensor& table) const { return table.index_select(0, step_).squeeze(0); }
+  /// Applies the parameters' gradients and records the loss.
+  void step(const at::Tensor& loss);
+
+  int64_t steps() const { return losses_.size(0); }
+  /// (steps), zero for those still to come.
+  const at::Tensor& losses() const { return losses_; }
+  /// The float tensors, parameters included, that together with the step number are the whole state.
+  StateDict state() const;
+  /// Call it after overwriting the tensors of state().
+  void resume_at(int64_t step);
+
+ private:
+  Backend& backend_;
+  const ParameterSet& parameters_;
+  at::Tensor mean_;
+  at::Tensor square_;
+  at::Tensor rates_;
+  at::Tensor losses_;
+  at::Tensor step_;
+};
+
+}  // namespace cocktail::nn

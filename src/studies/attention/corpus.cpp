@@ -1,0 +1,183 @@
+#include "studies/attention/corpus.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+#include <numeric>
+
+#include "audio/synthesis.hpp"
+#include "core/errors.hpp"
+#include "core/files.hpp"
+#include "core/log.hpp"
+#include "dsp/mel.hpp"
+#include "studies/attention/front_end.hpp"
+
+namespace cocktail::attention {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxTextBytes = 1 << 20;
+constexpr double kQuietDb = -30;
+
+struct Recording {
+  std::vector<float> samples;
+  /// Of the decoded samples, so that one recording in two formats is recognised.
+  std::string hash;
+};
+
+struct Clip {
+  std::vector<float> samples;
+  int64_t file;
+  double offset_s;
+};
+
+/// Calls body(i) for each i below `count`, and rethrows the failure with the lowest i.
+void in_parallel(size_t count, int threads, const std::function<void(size_t)>& body) {
+  std::vector<std::exception_ptr> failures(count);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (size_t i = 0; i < count; ++i) {
+    try {
+      body(i);
+    } catch (...) {
+      failures[i] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+double rms(const std::vector<float>& samples) {
+  return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) / kClipSamples);
+}
+
+Recording read_recording(const fs::path& path, const std::string& voice, std::array<double, 2> trim_s) {
+  audio::Sound sound;
+  if (!voice.empty()) {
+    sound = audio::speak(voice, read_file(path, kMaxTextBytes)).sound;
+  } else if (fs::file_size(path) > 0) {
+    sound = audio::read_sound(path);
+  }
+  Recording recording{.hash = hash_values<float>(sound.samples)};
+  const std::vector<float> all = audio::resample(std::move(sound), kRateHz).samples;
+  const int64_t head = std::llround(trim_s[0] * kRateHz);
+  const int64_t tail = std::llround(trim_s[1] * kRateHz);
+  if (head + tail < std::ssize(all)) recording.samples.assign(all.begin() + head, all.end() - tail);
+  return recording;
+}
+
+/// Joins samples onto the clips, the last of which may be short.
+void append(const std::vector<float>& samples, int64_t file, double head_s, std::vector<Clip>& clips) {
+  for (auto next = samples.begin(); next != samples.end();) {
+    if (clips.empty() || std::ssize(clips.back().samples) == kClipSamples) {
+      clips.push_back({{}, file, head_s + static_cast<double>(next - samples.begin()) / kRateHz});
+    }
+    std::vector<float>& clip = clips.back().samples;
+    const int64_t count = std::min(kClipSamples - std::ssize(clip), samples.end() - next);
+    clip.reserve(kClipSamples);
+    clip.insert(clip.end(), next, next + count);
+    next += count;
+  }
+}
+
+/// Returns how many it dropped.
+int64_t drop_quiet_clips(std::vector<Clip>& clips) {
+  if (clips.empty()) return 0;
+  std::vector<double> levels(clips.size());
+  std::ranges::transform(clips, levels.begin(), rms, &Clip::samples);
+  const auto median = levels.begin() + std::ssize(levels) / 2;
+  std::ranges::nth_element(levels, median);
+  const double floor = *median * std::pow(10, kQuietDb / 20);
+  return static_cast<int64_t>(std::erase_if(clips, [&](const Clip& clip) { return rms(clip.samples) <= floor; }));
+}
+
+Clip enrolment_clip(std::vector<float> samples, const fs::path& path, double head_s) {
+  const bool long_enough = std::ssize(samples) >= kFeatureFrames * kMelHopSamples;
+  samples.resize(kClipSamples);
+  if (!long_enough || rms(samples) == 0) {
+    throw UserError(path.string(), "is too short or silent for enrolment; it needs 2 s of speech in its first 4 s, after trim_s");
+  }
+  return {std::move(samples), 0, head_s};
+}
+
+void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
+  store::Writer& out = task.output();
+  std::vector<int64_t> files(clips.size());
+  std::vector<double> offsets(clips.size());
+  std::vector<double> levels(clips.size());
+  out.reserve("stft", {clips.size(), kBins, kFrames, 2});
+  out.reserve("mel", {clips.size(), kMelFrames, kMelBands});
+  in_parallel(clips.size(), task.threads(), [&](size_t i) {
+    thread_local dsp::Stft stft(kStft);
+    thread_local dsp::LogMel mel(kRateHz, kMelWindowSamples, kMelHopSamples, kMelBands);
+    std::vector<float> samples = std::move(clips[i].samples);
+    const auto [low, high] = std::ranges::minmax(samples);
+    for (float& sample : samples) sample /= std::max(-low, high);
+    const std::vector<std::complex<float>> spectrum = stft(samples, kFrames);
+    out.fill("stft", i, {reinterpret_cast<const float*>(spectrum.data()), 2 * spectrum.size()});
+    out.fill("mel", i, mel(samples, kMelFrames));
+    files[i] = clips[i].file;
+    offsets[i] = clips[i].offset_s;
+    levels[i] = rms(samples);
+  });
+  out.array("file", files);
+  out.array("offset_s", offsets);
+  out.array("rms", levels);
+}
+
+/// An enrolment recording, if there is one, is files[0].
+void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files, engine::TaskContext& task) {
+  const auto enrols = [&](size_t file) { return file == 0 && talker.enrolment; };
+  std::vector<Recording> recordings(files.size());
+  in_parallel(files.size(), task.threads(), [&](size_t i) {
+    recordings[i] = read_recording(files[i], enrols(i) ? "" : talker.voice, talker.trim_s);
+  });
+
+  std::vector<Clip> clips;
+  std::optional<Clip> enrolment;
+  std::map<std::string, size_t> first_with;
+  for (size_t i = 0; i < files.size(); ++i) {
+    const std::vector<float> samples = std::move(recordings[i].samples);
+    if (enrols(i)) enrolment = enrolment_clip(samples, files[i], talker.trim_s[0]);
+    if (samples.empty()) {
+      log::warning(fmt::format("{}: is empty, or no longer than trim_s; skipped", files[i].string()));
+    } else if (const auto [first, fresh] = first_with.emplace(recordings[i].hash, i); !fresh) {
+      if (enrols(first->second)) continue;
+      log::warning(fmt::format("{}: repeats {}; used once", files[i].string(), files[first->second].string()));
+    } else if (!enrols(i)) {
+      append(samples, static_cast<int64_t>(i), talker.trim_s[0], clips);
+    }
+  }
+  if (!clips.empty() && std::ssize(clips.back().samples) < kClipSamples) clips.pop_back();
+  task.output().attribute("/", "dropped", drop_quiet_clips(clips));
+  if (enrolment) clips.insert(clips.begin(), std::move(*enrolment));
+  write_clips(clips, task);
+
+  std::vector<std::string> hashes(files.size());
+  for (const auto& [hash, file] : first_with) hashes[file] = hash;
+  task.output().array("audio", hashes);
+}
+
+}  // namespace
+
+Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner) {
+  std::vector<fs::path> files;
+  if (talker.enrolment) files.push_back(*talker.enrolment);
+  for (const fs::path& path : talker.paths) {
+    const std::vector<fs::path> found = talker.voice.empty() ? audio::find_recordings(path) : std::vector{path};
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  Fingerprint settings;
+  settings.add("voice", talker.voice).add("enrolment", talker.enrolment.has_value());
+  settings.add("head_s", talker.trim_s[0]).add("tail_s", talker.trim_s[1]);
+  for (const fs::path& file : files) settings.add("file", planner.input(file));
+
+  const engine::TaskId task = planner.prepare({.name = "attention/corpus/" + talker.name.substr(talker.name.rfind('.') + 1),
+                                               .kind = "corpus",
+                                               .settings = settings,
+                                               .run = [talker, files](engine::TaskContext& context) { make_clips(talker, files, context); }});
+  return {task, files, static_cast<int64_t>(planner.read(task).shape("rms")[0])};
+}
+
+}  // namespace cocktail::attention

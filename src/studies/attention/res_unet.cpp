@@ -1,0 +1,91 @@
+#include "studies/attention/res_unet.hpp"
+
+#include <fmt/format.h>
+
+namespace cocktail::attention {
+namespace {
+
+using Method = nn::Resampling::Method;
+
+nn::ImageSize size_of(Stage stage) { return {stage.frequency, stage.time}; }
+nn::ImageSize blocks_of(Stage stage) { return {2 * stage.frequency, 2 * stage.time, true}; }
+
+}  // namespace
+
+ResUnet::ResBlock::ResBlock(nn::Layers& layers, const std::string& name, int64_t in, int64_t out)
+    : shortcut(in != out ? &layers.convolution(name + ".shortcut", in, out, 1) : nullptr),
+      conv1(layers.convolution(name + ".conv1", in, out, 3)),
+      norm1(layers.norm(name + ".norm1", out)),
+      conv2(layers.convolution(name + ".conv2", out, out, 3)),
+      norm2(layers.norm(name + ".norm2", out, in != out ? &layers.bias(name + ".shortcut", out, in) : nullptr)) {}
+
+nn::Signal ResUnet::ResBlock::operator()(nn::Pass& pass, const nn::Signal& x) const {
+  const nn::Signal inner = pass.convolve(x, conv1, {.norm = &norm1});
+  return pass.convolve(inner, conv2, {.norm = &norm2, .residual = shortcut != nullptr ? pass.convolve(x, *shortcut) : x});
+}
+
+ResUnet::Down::Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals)
+    : resize({Method::kBilinear, size_of(below), blocks_of(stage), reals}),
+      conv(layers.strided_convolution(name + ".conv", below.channels)),
+      norm(layers.norm(name + ".norm", below.channels)) {}
+
+nn::Signal ResUnet::Down::operator()(nn::Pass& pass, const nn::Signal& x) const {
+  return pass.convolve(pass.resize(x, resize), conv, {.norm = &norm});
+}
+
+ResUnet::Up::Up(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals)
+    : resize({Method::kBilinear, blocks_of(stage), size_of(below), reals}),
+      enlarge({Method::kNearest, size_of(stage), size_of(below), reals}),
+      transpose(layers.transposed_convolution(name + ".transpose", below.channels)),
+      norm1(layers.norm(name + ".norm1", below.channels)),
+      conv(layers.convolution(name + ".conv", below.channels, below.channels, 3)),
+      norm2(layers.norm(name + ".norm2", below.channels)),
+      merge_own(layers.convolution(name + ".merge", below.channels, below.channels, 3, 18 * below.channels)),
+      merge_skip(layers.convolution(name + ".merge", below.channels, below.channels, 3, 18 * below.channels)),
+      merge_norm(layers.norm(name + ".merge_norm", below.channels)) {}
+
+nn::Signal ResUnet::Up::operator()(nn::Pass& pass, const nn::Signal& x, const nn::Signal& skip) const {
+  const nn::Signal inner = pass.resize(pass.convolve(x, transpose), resize, {.norm = &norm1});
+  const nn::Signal own = pass.convolve(inner, conv, {.norm = &norm2, .residual = pass.resize(x, enlarge)});
+  // Convolving the two joined along channels is adding their convolutions.
+  return pass.convolve(own, merge_own, {.norm = &merge_norm, .partial = pass.convolve(skip, merge_skip)});
+}
+
+ResUnet::ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& reals)
+    : encoder_(variant.stages.size()), decoder_(variant.stages.size()) {
+  for (size_t i = 0; i < stages(); ++i) {
+    const Stage stage = variant.stages[i];
+    const Stage below = i > 0 ? variant.stages[i - 1] : Stage{.channels = 1};
+    const auto add_block = [&](std::vector<ResBlock>& blocks, const char* side, int64_t in, int64_t out) {
+      blocks.emplace_back(layers, fmt::format("{}.{}.blocks.{}", side, i, blocks.size()), in, out);
+    };
+    add_block(encoder_[i].blocks, "encoder", below.channels, stage.channels);
+    for (int64_t j = 0; j < variant.k; ++j) add_block(encoder_[i].blocks, "encoder", stage.channels, stage.channels);
+    for (int64_t j = 0; j < variant.m; ++j) add_block(decoder_[i].blocks, "decoder", stage.channels, stage.channels);
+    if (i == 0) continue;
+    encoder_[i].down.emplace(layers, fmt::format("encoder.{}.down", i), below, stage, reals);
+    add_block(decoder_[i].blocks, "decoder", stage.channels, below.channels);
+    decoder_[i].up.emplace(layers, fmt::format("decoder.{}.up", i), below, stage, reals);
+  }
+  output_ = &layers.convolution("output", variant.stages[0].channels, 1, 3);
+  output_bias_ = &layers.bias("output", 1, 9 * variant.stages[0].channels);
+}
+
+nn::Signal ResUnet::encode(nn::Pass& pass, size_t stage, nn::Signal x) const {
+  const auto& [down, blocks] = encoder_[stage];
+  if (down) x = (*down)(pass, x);
+  for (const ResBlock& block : blocks) x = block(pass, x);
+  return x;
+}
+
+nn::Signal ResUnet::decode(nn::Pass& pass, const std::vector<nn::Signal>& skips) const {
+  nn::Signal x = skips.back();
+  for (size_t stage = stages(); stage-- > 0;) {
+    const auto& [blocks, up] = decoder_[stage];
+    for (const ResBlock& block : blocks) x = block(pass, x);
+    if (up) x = (*up)(pass, x, skips[stage - 1]);
+  }
+  return pass.convolve(x, *output_);
+}
+
+}  // namespace cocktail::attention

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+
+#include "nn/pass.hpp"
+#include "studies/attention/variant.hpp"
+
+namespace cocktail::attention {
+
+/// The ResUnet of Kuo et al. (§2.2). Its PyTorch twin is analysis/cocktail_analysis/twin.py.
+class ResUnet {
+ public:
+  ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& reals);
+
+  size_t stages() const { return encoder_.size(); }
+  /// An encoder stage up to its gate, from the spectrogram or the gated stage below.
+  nn::Signal encode(nn::Pass& pass, size_t stage, nn::Signal x) const;
+  /// From all stages' gated outputs to the spectrogram, less output_bias().
+  nn::Signal decode(nn::Pass& pass, const std::vector<nn::Signal>& skips) const;
+  const nn::Parameter& output_bias() const { return *output_bias_; }
+
+ private:
+  struct ResBlock {
+    ResBlock(nn::Layers& layers, const std::string& name, int64_t in, int64_t out);
+    nn::Signal operator()(nn::Pass& pass, const nn::Signal& x) const;
+
+    const nn::Parameter* shortcut;
+    const nn::Parameter& conv1;
+    const nn::Norm& norm1;
+    const nn::Parameter& conv2;
+    const nn::Norm& norm2;
+  };
+
+  /// From the stage below to this stage's size.
+  struct Down {
+    Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals);
+    nn::Signal operator()(nn::Pass& pass, const nn::Signal& x) const;
+
+    nn::Resize resize;
+    const nn::Parameter& conv;
+    const nn::Norm& norm;
+  };
+
+  /// ResTranspose to the size of the stage below, and the convolution that merges its skip.
+  struct Up {
+    Up(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals);
+    nn::Signal operator()(nn::Pass& pass, const nn::Signal& x, const nn::Signal& skip) const;
+
+    nn::Resize resize;
+    nn::Resize enlarge;
+    const nn::Parameter& transpose;
+    const nn::Norm& norm1;
+    const nn::Parameter& conv;
+    const nn::Norm& norm2;
+    const nn::Parameter& merge_own;
+    const nn::Parameter& merge_skip;
+    const nn::Norm& merge_norm;
+  };
+
+  struct EncoderStage {
+    std::optional<Down> down;
+    std::vector<ResBlock> blocks;
+  };
+
+  struct DecoderStage {
+    std::vector<ResBlock> blocks;
+    std::optional<Up> up;
+  };
+
+  std::vector<EncoderStage> encoder_;
+  std::vector<DecoderStage> decoder_;
+  const nn::Parameter* output_;
+  const nn::Parameter* output_bias_;
+};
+
+}  // namespace cocktail::attention

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "nn/optimiser.hpp"
+#include "studies/attention/network.hpp"
+#include "studies/attention/tensors.hpp"
+
+namespace cocktail::attention {
+
+/// One for each step. The cycle rises from a 25th of the peak and falls to nearly nothing, both along a cosine.
+std::vector<double> learning_rates(const PhaseSettings& phase);
+
+/// draw_batches() on a device.
+at::Tensor batch_table(const Split& split, const PhaseSettings& phase, RandomKey key, at::Device device);
+
+/// Takes the optimiser's steps from the task's checkpoint, if it has one, to the end, and writes `loss`.
+/// `other_state` is whatever else the steps change.
+void run_steps(engine::TaskContext& task, nn::Optimiser& optimiser, nn::StateDict other_state,
+               const std::function<void()>& step);
+
+/// One step of phase 2 or, if the network has attention, of phase 3, on the optimiser's row of batch_table().
+void training_step(const Network& network, nn::Optimiser& optimiser, const at::Tensor& batches, const Stfts& stfts,
+                   const at::Tensor& embeddings);
+
+}  // namespace cocktail::attention

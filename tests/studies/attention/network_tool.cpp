@@ -1,0 +1,98 @@
+// Runs the attention network for the Python tests and benchmarks.
+//
+//   network_tool ACTION FILE cpu|cuda bf16|fp32|fp64 tuned|portable THREADS [COUNT]
+//
+// FILE is a network's weights, with `input`, `target` and `attention` (an embedding for each input) added.
+//   learn     replaces FILE with the output, the gradients and the running statistics of one training pass
+//   train     prints the seconds that each of COUNT rounds of whole training steps takes per step
+//   evaluate  prints the seconds that each of COUNT passes through all conditions takes
+#include <ATen/ops/randn.h>
+
+#include <iostream>
+
+#include "core/files.hpp"
+#include "nn/devices.hpp"
+#include "nn/weights_file.hpp"
+#include "studies/attention/evaluation.hpp"
+#include "studies/attention/training.hpp"
+
+namespace cocktail::attention {
+namespace {
+
+Variant variant_of(const nn::StateDict& state) {
+  Variant variant{.k = state.at("blocks")[0].item<int64_t>(), .m = state.at("blocks")[1].item<int64_t>()};
+  for (const at::Tensor& row : state.at("stages").unbind()) {
+    variant.stages.push_back({row[0].item<int64_t>(), row[1].item<int64_t>(), row[2].item<int64_t>()});
+  }
+  return variant;
+}
+
+/// Prints the seconds per call of each round, once `watched` is ready.
+void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::function<void()>& call) {
+  for (int round = 0; round < rounds; ++round) {
+    const Stopwatch stopwatch;
+    for (int i = 0; i < calls; ++i) call();
+    watched.sum().item();
+    std::cout << stopwatch.seconds() / calls << '\n';
+  }
+}
+
+void time_training(const Network& network, int64_t batch, int rounds) {
+  const at::TensorOptions& reals = network.backend.reals();
+  const int steps_per_round = reals.device().is_cuda() ? 50 : 1;
+  const Split split{{64, 64}, 1};
+  const PhaseSettings phase{int64_t{rounds} * steps_per_round, batch, 1e-3, false};
+  const Stfts stfts = {at::randn({64, kBins, kFrames, 2}, reals), at::randn({64, kBins, kFrames, 2}, reals)};
+  const at::Tensor embeddings = at::randn({2, kEmbeddingSize}, reals);
+  const at::Tensor batches = batch_table(split, phase, RandomKey(1), reals.device());
+  nn::Optimiser optimiser(network.backend, network.layers.parameters, learning_rates(phase));
+  nn::Replay step(reals.device().is_cuda(), [&] { training_step(network, optimiser, batches, stfts, embeddings); });
+  time_rounds(rounds, steps_per_round, optimiser.losses(), std::ref(step));
+}
+
+void run(const std::vector<std::string>& arguments) {
+  nn::configure_torch();
+  const std::map<std::string, nn::Precision> precisions = {
+      {"bf16", nn::Precision::kBf16}, {"fp32", nn::Precision::kFp32}, {"fp64", nn::Precision::kFp64}};
+  const auto backend = nn::make_backend({.gpu = arguments.at(2) == "cuda" ? 0 : -1,
+                                         .precision = precisions.at(arguments.at(3)),
+                                         .portable = arguments.at(4) == "portable",
+                                         .threads = [count = std::stoi(arguments.at(5))] { return count; }});
+  const std::string bytes = read_file(arguments[1], size_t{1} << 32);
+  const nn::StateDict state = nn::load_weights(std::vector<uint8_t>(bytes.begin(), bytes.end()));
+  const auto given = [&](const char* name) { return state.at(name).to(backend->reals()); };
+  Network network(variant_of(state), true, *backend);
+  network.layers.load(state);
+
+  if (arguments[0] == "train") {
+    time_training(network, state.at("input").size(0), std::stoi(arguments.at(6)));
+  } else if (arguments[0] == "evaluate") {
+    network.layers.use_running_statistics();
+    const auto conditions = make_conditions(network.res_unet.stages(), {true, true});
+    const at::Tensor input = given("input");
+    time_rounds(std::stoi(arguments.at(6)), 1, input, [&] {
+      recover_all(network, input, given("embeddings"), conditions, [](size_t, size_t, const at::Tensor&) {});
+    });
+  } else {
+    at::Tensor output;
+    network.learn(given("input"), given("target"), given("attention"), &output);
+    nn::StateDict result = network.layers.parameters.gradients();
+    result.merge(network.layers.statistics.values());
+    result["recovered"] = output.cpu();
+    const std::vector<uint8_t> saved = nn::save_weights(result);
+    write_file(arguments[1], std::string(saved.begin(), saved.end()));
+  }
+}
+
+}  // namespace
+}  // namespace cocktail::attention
+
+int main(int argc, char** argv) {
+  try {
+    cocktail::attention::run({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}
