@@ -7,6 +7,11 @@ find_package(yaml-cpp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
+
+# A login node has no GPU to ask, so a CUDA build is for Ampere, Hopper and later unless told otherwise.
+if(NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})
+  set(TORCH_CUDA_ARCH_LIST "8.0;9.0+PTX" CACHE STRING "The GPUs to compile for")
+endif()
 find_package(Torch REQUIRED)
 
 find_package(PkgConfig REQUIRED)

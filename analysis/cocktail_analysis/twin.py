@@ -1,9 +1,9 @@
 """The attention network in plain PyTorch, for looking inside trained models.
 
-    network = load_network("results/weights/n6k3m3.pt")
-    mixture = spectrogram(waveform)
-    stages = network.encode(mixture, network.attend("sp1"))   # each (batch, channels, frequency, time)
-    recovered = network.decode(stages)                        # (batch, 256, 128)
+network = load_network("results/weights/n6k3m3.pt")
+mixture = spectrogram(waveform)
+stages = network.encode(mixture, network.attend("sp1"))   # each (batch, channels, frequency, time)
+recovered = network.decode(stages)                        # (batch, 256, 128)
 """
 
 from collections.abc import Collection, Sequence

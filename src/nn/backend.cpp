@@ -1,5 +1,6 @@
 #include "nn/backend.hpp"
 
+#include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
 
 #include "nn/backends.hpp"
@@ -7,7 +8,9 @@
 namespace cocktail::nn {
 
 Backend::Backend(int gpu, Precision precision) : stream_(gpu) {
-  const at::Device device = gpu < 0 ? at::Device(at::kCPU) : at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpu));
+  at::init_num_threads();  // OpenMP and MKL keep a count for each thread.
+  const at::Device device =
+      gpu < 0 ? at::Device(at::kCPU) : at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpu));
   reals_ = at::TensorOptions(device).dtype(precision == Precision::kFp64 ? at::kDouble : at::kFloat);
   activations_ = precision == Precision::kBf16 ? reals_.dtype(at::kBFloat16) : reals_;
 }
@@ -19,7 +22,8 @@ std::unique_ptr<Backend> make_backend(const BackendChoice& choice) {
     return make_cpu_backend(choice.threads);
   }
 #ifdef COCKTAIL_CUDA
-  if (!choice.portable && choice.gpu >= 0 && choice.precision == Precision::kBf16 && has_cuda_backend(choice.gpu)) {
+  if (!choice.portable && choice.gpu >= 0 && choice.precision == Precision::kBf16 &&
+      has_cuda_backend(choice.gpu)) {
     return make_cuda_backend(choice.gpu);
   }
 #endif

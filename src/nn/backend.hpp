@@ -60,7 +60,8 @@ class Backend {
   virtual at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Source& residual) = 0;
   /// x times gains (batch, height, channels), whose last two dimensions are contiguous.
   virtual at::Tensor gate(const Source& x, const at::Tensor& gains, const Sink& sink) = 0;
-  /// Sets `out`, laid out like gains, to the sum over width of gradient × x, by finish_backward() at the latest.
+  /// Sets `out`, laid out like gains, to the sum over width of gradient × x, by finish_backward() at the
+  /// latest.
   virtual void gate_backward(const Source& gradient, const Source& x, const at::Tensor& out) = 0;
   virtual void finish_backward() {}
 

@@ -11,7 +11,8 @@ double spread(int64_t fan_in) { return 1 / std::sqrt(static_cast<double>(fan_in)
 
 }  // namespace
 
-const Parameter& Layers::convolution(const std::string& name, int64_t in, int64_t out, int64_t taps, int64_t fan_in) {
+const Parameter& Layers::convolution(const std::string& name, int64_t in, int64_t out, int64_t taps,
+                                     int64_t fan_in) {
   return parameters.add({.name = name + ".weight",
                          .sizes = {taps, taps, out, in},
                          .padded_sizes = {taps, taps, padded(out), padded(in)},
@@ -38,13 +39,16 @@ const Parameter& Layers::transposed_convolution(const std::string& name, int64_t
 }
 
 const Parameter& Layers::bias(const std::string& name, int64_t channels, int64_t fan_in) {
-  return parameters.add(
-      {.name = name + ".bias", .sizes = {channels}, .padded_sizes = {padded(channels)}, .spread = spread(fan_in)});
+  return parameters.add({.name = name + ".bias",
+                         .sizes = {channels},
+                         .padded_sizes = {padded(channels)},
+                         .spread = spread(fan_in)});
 }
 
 const Norm& Layers::norm(const std::string& name, int64_t channels, const Parameter* residual_bias) {
   const auto add = [&](ParameterSet& set, const char* part, double value) {
-    return &set.add({.name = name + part, .sizes = {channels}, .padded_sizes = {padded(channels)}, .centre = value});
+    return &set.add(
+        {.name = name + part, .sizes = {channels}, .padded_sizes = {padded(channels)}, .centre = value});
   };
   return norms_.emplace_back(Norm{add(parameters, ".weight", 1), add(parameters, ".bias", 0), residual_bias,
                                   add(statistics, ".running_mean", 0), add(statistics, ".running_var", 1)});

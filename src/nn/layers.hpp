@@ -5,7 +5,9 @@
 
 namespace cocktail::nn {
 
-inline int64_t padded(int64_t channels) { return (channels + kChannelGroup - 1) / kChannelGroup * kChannelGroup; }
+inline int64_t padded(int64_t channels) {
+  return (channels + kChannelGroup - 1) / kChannelGroup * kChannelGroup;
+}
 
 /// Batch normalisation.
 struct Norm {
@@ -23,7 +25,8 @@ struct Norm {
 class Layers {
  public:
   /// `fan_in` defaults to in × taps². Give it when the kernel is one part of a convolution of joined inputs.
-  const Parameter& convolution(const std::string& name, int64_t in, int64_t out, int64_t taps, int64_t fan_in = 0);
+  const Parameter& convolution(const std::string& name, int64_t in, int64_t out, int64_t taps,
+                               int64_t fan_in = 0);
   /// 2×2 with stride 2, stored as a 1×1 convolution from a blocked image.
   const Parameter& strided_convolution(const std::string& name, int64_t channels);
   /// Transposed 2×2 with stride 2, stored as a 1×1 convolution to a blocked image.

@@ -6,8 +6,8 @@
 
 namespace cocktail::nn {
 
-/// Adam on a fixed schedule. The step number, the rates and the losses stay on the device, so that a step never
-/// waits for it and can be replayed.
+/// Adam on a fixed schedule. The step number, the rates and the losses stay on the device, so that a step
+/// never waits for it and can be replayed.
 class Optimiser {
  public:
   /// There is one learning rate for each step.

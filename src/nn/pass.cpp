@@ -5,7 +5,8 @@
 namespace cocktail::nn {
 
 Signal Pass::input(const at::Tensor& image) {
-  const at::Tensor data = backend_.allocate({image.size(0), image.size(1), image.size(2), kChannelGroup}).zero_();
+  const at::Tensor data =
+      backend_.allocate({image.size(0), image.size(1), image.size(2), kChannelGroup}).zero_();
   data.select(3, 0).copy_(image);
   return std::make_shared<Node>(Node{.value = {data}, .wants_gradient = false});
 }
@@ -41,14 +42,15 @@ Signal Pass::gate(const Signal& x, const at::Tensor& gains, const at::Tensor& ga
 }
 
 Signal Pass::apply(const Signal& x, const Tail& tail, const Forward& forward, Backward backward) {
-  const at::Tensor y = forward(
-      {.addend = tail.partial ? tail.partial->value.data : at::Tensor(), .norm = training_ ? tail.norm : nullptr});
+  const at::Tensor y = forward({.addend = tail.partial ? tail.partial->value.data : at::Tensor(),
+                                .norm = training_ ? tail.norm : nullptr});
   auto result = std::make_shared<Node>(Node{.value = {y, tail.norm}});
   if (tail.residual) result->value = {backend_.add_relu(y, *tail.norm, tail.residual->value)};
   if (!training_) return result;
 
   if (tail.norm != nullptr) {
-    result->closing = {.norm = tail.norm, .normalised = y, .rectified = tail.residual ? result->value.data : at::Tensor()};
+    result->closing = {
+        .norm = tail.norm, .normalised = y, .rectified = tail.residual ? result->value.data : at::Tensor()};
   }
   ++x->readers;
   if (tail.residual) ++tail.residual->readers;
@@ -61,7 +63,8 @@ void Pass::retrace(const Step& step) {
   ensure(result.readers == 0 && result.gradient.data.defined(), "a signal does not reach the output");
   if (const Signal& residual = step.tail.residual; residual && residual->wants_gradient) {
     // Handing the tensor over costs nothing, but then another reader must be left to finish it.
-    ensure(--residual->readers > 0 || residual->closing.norm == nullptr, "a residual must be read before it is added");
+    ensure(--residual->readers > 0 || residual->closing.norm == nullptr,
+           "a residual must be read before it is added");
     at::Tensor& sum = residual->gradient.data;
     sum = sum.defined() ? sum.add(result.gradient.data) : result.gradient.data;
   }
@@ -70,7 +73,8 @@ void Pass::retrace(const Step& step) {
   Node& x = *step.x;
   Sink sink = --x.readers == 0 ? x.closing : Sink{};
   sink.addend = x.gradient.data;
-  x.gradient = {step.backward(result.gradient, x.value, x.wants_gradient ? &sink : nullptr), sink.norm, sink.normalised};
+  x.gradient = {step.backward(result.gradient, x.value, x.wants_gradient ? &sink : nullptr), sink.norm,
+                sink.normalised};
 }
 
 void Pass::backward(const Signal& signal, const at::Tensor& gradient) {

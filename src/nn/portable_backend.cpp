@@ -20,9 +20,13 @@ at::Tensor reblock(const at::Tensor& image, at::IntArrayRef seen_as, at::IntArra
   return image.reshape(seen_as).transpose(2, 3).reshape(sizes);
 }
 
-at::Tensor normalise(const at::Tensor& y, const Norm& norm) { return y * norm.state[kScale] + norm.state[kShift]; }
+at::Tensor normalise(const at::Tensor& y, const Norm& norm) {
+  return y * norm.state[kScale] + norm.state[kShift];
+}
 
-double pixels(const at::Tensor& image) { return static_cast<double>(image.size(0) * image.size(1) * image.size(2)); }
+double pixels(const at::Tensor& image) {
+  return static_cast<double>(image.size(0) * image.size(1) * image.size(2));
+}
 
 void take_statistics(const at::Tensor& y, const Norm& norm) {
   const auto [variance, mean] = at::var_mean(y, {0, 1, 2}, false);
@@ -55,8 +59,8 @@ class PortableBackend final : public Backend {
 
   at::Tensor convolve(const Source& x, const Parameter& kernel, const Sink& sink) override {
     const int64_t pad = kernel.value.size(0) / 2;
-    return write(channels_last(at::convolution(operand(x), weight_of(kernel), {}, {1, 1}, {pad, pad}, {1, 1}, false,
-                                               {0, 0}, 1)),
+    return write(channels_last(at::convolution(operand(x), weight_of(kernel), {}, {1, 1}, {pad, pad}, {1, 1},
+                                               false, {0, 0}, 1)),
                  sink);
   }
 
@@ -64,8 +68,8 @@ class PortableBackend final : public Backend {
                                const Sink* sink) override {
     const int64_t pad = kernel.value.size(0) / 2;
     const auto [dx, dw, db] =
-        at::convolution_backward(operand(gradient), operand(x), weight_of(kernel), std::nullopt, {1, 1}, {pad, pad},
-                                 {1, 1}, false, {0, 0}, 1, {sink != nullptr, true, false});
+        at::convolution_backward(operand(gradient), operand(x), weight_of(kernel), std::nullopt, {1, 1},
+                                 {pad, pad}, {1, 1}, false, {0, 0}, 1, {sink != nullptr, true, false});
     kernel.gradient.copy_(dw.permute({2, 3, 0, 1}));
     return sink != nullptr ? write(channels_last(dx), *sink) : at::Tensor();
   }
@@ -75,12 +79,14 @@ class PortableBackend final : public Backend {
     const Shape out = resampling.output_shape(x.data);
     at::Tensor image = read(x);
     if (resampling.from().blocked) {
-      image = reblock(image, {in.batch, in.height / 2, in.width / 2, 2, -1}, {in.batch, in.height, in.width, -1});
+      image =
+          reblock(image, {in.batch, in.height / 2, in.width / 2, 2, -1}, {in.batch, in.height, in.width, -1});
     }
     image = resampling.rows().matmul(image.flatten(2)).view({out.batch, out.height, in.width, -1});
     image = resampling.columns().matmul(image);
     if (resampling.to().blocked) {
-      image = reblock(image, {out.batch, out.height / 2, 2, out.width / 2, -1}, resampling.output_sizes(x.data));
+      image =
+          reblock(image, {out.batch, out.height / 2, 2, out.width / 2, -1}, resampling.output_sizes(x.data));
     }
     return write(image, sink);
   }
@@ -110,7 +116,8 @@ class PortableBackend final : public Backend {
     if (source.norm == nullptr) return source.data.to(reals());
     if (!source.normalised.defined()) return normalise(source.data, *source.norm).relu();
     const at::Tensor& state = source.norm->state;
-    return source.data * state[kGradientScale] + source.normalised * state[kGradientInput] + state[kGradientShift];
+    return source.data * state[kGradientScale] + source.normalised * state[kGradientInput] +
+           state[kGradientShift];
   }
 
   at::Tensor operand(const Source& source) const { return channels_first(read(source).to(activations())); }
@@ -119,7 +126,8 @@ class PortableBackend final : public Backend {
     if (sink.addend.defined()) result = result.to(reals()) + sink.addend;
     result = result.to(activations()).contiguous();
     if (sink.normalised.defined()) {
-      result = result * ((sink.rectified.defined() ? sink.rectified : normalise(sink.normalised, *sink.norm)) > 0);
+      result =
+          result * ((sink.rectified.defined() ? sink.rectified : normalise(sink.normalised, *sink.norm)) > 0);
       take_gradients(result.to(reals()), sink.normalised, *sink.norm);
     } else if (sink.norm != nullptr) {
       take_statistics(result.to(reals()), *sink.norm);

@@ -10,8 +10,9 @@ namespace {
 
 at::Tensor matrix_of(Resampling::Method method, int64_t from, int64_t to, const at::TensorOptions& reals) {
   const at::Tensor impulses = at::eye(from, at::kDouble).unsqueeze(0);
-  const at::Tensor responses = method == Resampling::Method::kBilinear ? at::upsample_linear1d(impulses, {to}, false)
-                                                                       : at::upsample_nearest1d(impulses, {to});
+  const at::Tensor responses = method == Resampling::Method::kBilinear
+                                   ? at::upsample_linear1d(impulses, {to}, false)
+                                   : at::upsample_nearest1d(impulses, {to});
   return responses[0].t().to(reals);
 }
 
@@ -29,7 +30,8 @@ Resampling::Axis::Axis(const at::Tensor& dense) : matrix(dense.contiguous()) {
 }
 
 AxisView Resampling::Axis::view() const {
-  return {first.data_ptr<int>(), count.data_ptr<int>(), weights.data_ptr<float>(), static_cast<int>(weights.size(1))};
+  return {first.data_ptr<int>(), count.data_ptr<int>(), weights.data_ptr<float>(),
+          static_cast<int>(weights.size(1))};
 }
 
 Resampling::Resampling(Method method, ImageSize from, ImageSize to, const at::TensorOptions& reals)
@@ -38,7 +40,9 @@ Resampling::Resampling(Method method, ImageSize from, ImageSize to, const at::Te
 
 Resampling Resampling::adjoint() const { return {to_, from_, rows().t(), columns().t()}; }
 
-ResamplingView Resampling::view() const { return {rows_.view(), columns_.view(), from_.blocked, to_.blocked}; }
+ResamplingView Resampling::view() const {
+  return {rows_.view(), columns_.view(), from_.blocked, to_.blocked};
+}
 
 Shape Resampling::input_shape(const at::Tensor& input) const {
   return {static_cast<int>(input.size(0)), static_cast<int>(from_.height), static_cast<int>(from_.width),

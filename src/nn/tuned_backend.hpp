@@ -79,7 +79,8 @@ class TunedBackend : public Backend {
 
   static KernelView<Value> view(const Parameter& kernel) {
     const Shape sizes = shape_of(kernel.value);
-    return {values_of(kernel.working), reals_of(kernel.gradient), sizes.height * sizes.height, sizes.width, sizes.channels};
+    return {values_of(kernel.working), reals_of(kernel.gradient), sizes.height * sizes.height, sizes.width,
+            sizes.channels};
   }
 
   static NormView view(const Norm& norm) {

@@ -23,7 +23,16 @@ inline constexpr double kAdamEpsilon = 1e-8;
 
 /// Rows of Norm::state, each a value per channel. With y the input and dz the output's gradient,
 /// output = kScale·y + kShift, and dy = kGradientScale·dz + kGradientShift + kGradientInput·y.
-enum NormRow { kScale, kShift, kMean, kInverseDeviation, kGradientScale, kGradientShift, kGradientInput, kNormRows };
+enum NormRow {
+  kScale,
+  kShift,
+  kMean,
+  kInverseDeviation,
+  kGradientScale,
+  kGradientShift,
+  kGradientInput,
+  kNormRows
+};
 
 struct Shape {
   int batch;
@@ -109,7 +118,8 @@ struct ResamplingView {
 
 /// Where a pixel lies within its image. A blocked image keeps the four pixels of each 2×2 block together.
 COCKTAIL_ANY_DEVICE inline int pixel_index(int row, int column, int width, bool blocked) {
-  return blocked ? (row & ~1) * width + (column & ~1) * 2 + (row & 1) * 2 + (column & 1) : row * width + column;
+  return blocked ? (row & ~1) * width + (column & ~1) * 2 + (row & 1) * 2 + (column & 1)
+                 : row * width + column;
 }
 
 /// Turns one channel's sums over a sink into its coefficients. Forward, they are Σy and Σy², and the running
@@ -132,7 +142,8 @@ COCKTAIL_ANY_DEVICE inline void finish_channel(const SinkView<T>& sink, int c, d
     state(kMean) = mean;
     state(kInverseDeviation) = inverse;
     norm.running_mean[c] = running_mean + kNormMomentum * (mean - running_mean);
-    norm.running_variance[c] = running_variance + kNormMomentum * (variance * count / (count - 1) - running_variance);
+    norm.running_variance[c] =
+        running_variance + kNormMomentum * (variance * count / (count - 1) - running_variance);
   } else {
     const double scale = state(kScale);
     const double mean = state(kMean);
@@ -149,8 +160,8 @@ COCKTAIL_ANY_DEVICE inline void finish_channel(const SinkView<T>& sink, int c, d
 }
 
 /// `rate` is the learning rate over 1 - β₁ᵗ, and `correction` is 1 / √(1 - β₂ᵗ).
-COCKTAIL_ANY_DEVICE inline void adam_update(float& value, float gradient, float& mean, float& square, float rate,
-                                            float correction) {
+COCKTAIL_ANY_DEVICE inline void adam_update(float& value, float gradient, float& mean, float& square,
+                                            float rate, float correction) {
   mean += static_cast<float>(1 - kAdamBeta1) * (gradient - mean);
   square += static_cast<float>(1 - kAdamBeta2) * (gradient * gradient - square);
   value -= rate * mean / (sqrtf(square) * correction + static_cast<float>(kAdamEpsilon));

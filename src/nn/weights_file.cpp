@@ -8,10 +8,11 @@ std::vector<uint8_t> save_weights(const StateDict& state) {
   c10::Dict<std::string, at::Tensor> dict;
   for (const auto& [name, tensor] : state) dict.insert(name, tensor);
 
-  // torch::jit::pickle_save tags the dict with a function that `weights_only` forbids; this is the same without.
+  // torch::jit::pickle_save tags the dict with a function that `weights_only` forbids; this is the same
+  // without.
   std::string pickle;
-  torch::jit::Pickler pickler([&](const char* data, size_t size) { pickle.append(data, size); }, nullptr, nullptr,
-                              nullptr, nullptr, /*tag_aggregates=*/false);
+  torch::jit::Pickler pickler([&](const char* data, size_t size) { pickle.append(data, size); }, nullptr,
+                              nullptr, nullptr, nullptr, /*tag_aggregates=*/false);
   pickler.protocol();
   pickler.pushIValue(dict);
   pickler.stop();

@@ -3,6 +3,7 @@
 import re
 
 import torch
+
 from cocktail_analysis.twin import Network
 
 STAGES = {
@@ -28,6 +29,11 @@ def random_case(variant, batch):
             tensor.normal_(0, 0.03)
         elif "norm" in name and tensor.is_floating_point():
             tensor.add_(0.4 * torch.rand_like(tensor) - 0.2)
+        # Weak branches and mostly open ReLUs keep a deep random network from amplifying rounding errors.
+        if name.endswith("norm2.weight"):
+            tensor.mul_(0.3)
+        elif "norm" in name and name.endswith("bias"):
+            tensor.add_(0.5)
     network.embeddings.normal_()
     case = {name: tensor.clone() for name, tensor in network.state_dict().items()}
     case["stages"], case["blocks"] = torch.tensor(STAGES[n]), torch.tensor([k, m])

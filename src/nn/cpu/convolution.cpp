@@ -18,9 +18,9 @@ int round_up(int value, int step) { return ceiling(value, step) * step; }
 /// An odd number of cache lines, so that the planes of a stack fall in different cache sets.
 size_t stride_for(size_t floats) { return ((floats + 15) / 16 | 1) * 16; }
 
-/// A convolution of `deep` into the sink. The backward pass is the convolution of the gradient with the kernel
-/// mirrored and transposed; correlating what that reads with `wide`, the forward input, gives the kernel's
-/// gradient from the same transformed patches.
+/// A convolution of `deep` into the sink. The backward pass is the convolution of the gradient with the
+/// kernel mirrored and transposed; correlating what that reads with `wide`, the forward input, gives the
+/// kernel's gradient from the same transformed patches.
 class Convolution {
  public:
   Convolution(const In& deep, const In* wide, const KernelView<float>& kernel, const Out& sink)
@@ -40,7 +40,8 @@ class Convolution {
     constexpr int kRowsPerChunk = 128;
     const int units = planes_ == 1 ? shape_.pixels() : shape_.batch * ceiling(shape_.height, kTile);
     const int rows = planes_ == 1 ? units : units * ceiling(shape_.width, kTile);
-    const int chunks = std::min(units, std::clamp<int>(std::bit_floor<unsigned>(rows / kRowsPerChunk), 2, 32));
+    const int chunks =
+        std::min(units, std::clamp<int>(std::bit_floor<unsigned>(rows / kRowsPerChunk), 2, 32));
 
     const size_t kernel_size = kernel_.taps * matrix_;
     weights_ = team.shared.take(planes_ * packed_stride_ + (wide_ ? chunks * kernel_size : 0));
@@ -50,15 +51,18 @@ class Convolution {
       const int first = chunk_start(units, chunks, chunk);
       const int last = chunk_start(units, chunks, chunk + 1);
       float* gradient = gradients + (wide_ ? chunk * kernel_size : 0);
-      planes_ == 1 ? pointwise(first, last, scratch, sums, gradient) : winograd(first, last, scratch, sums, gradient);
+      planes_ == 1 ? pointwise(first, last, scratch, sums, gradient)
+                   : winograd(first, last, scratch, sums, gradient);
     });
-    if (wide_) team.run(width_ / kGroup, [&](int group, Scratch&) { unpack(group * kGroup, gradients, chunks); });
+    if (wide_)
+      team.run(width_ / kGroup, [&](int group, Scratch&) { unpack(group * kGroup, gradients, chunks); });
   }
 
  private:
   /// Where the kernel keeps tap `tap` of the packed matrix's (row, column).
   size_t kernel_index(int tap, int row, int column) const {
-    return wide_ ? (kernel_.taps - 1 - tap) * matrix_ + row * width_ + column : tap * matrix_ + column * depth_ + row;
+    return wide_ ? (kernel_.taps - 1 - tap) * matrix_ + row * width_ + column
+                 : tap * matrix_ + column * depth_ + row;
   }
 
   /// The packed vector that starts at (row, column).
@@ -69,7 +73,8 @@ class Convolution {
       const Vector first = load_repeated(from);
       return kParts == 1 ? first : hn::OddEven(load_repeated(from + width_), first);
     }
-    for (int i = 0; i < kGroup; ++i) std::memcpy(lanes + i * kParts, from + i * depth_, kParts * sizeof(float));
+    for (int i = 0; i < kGroup; ++i)
+      std::memcpy(lanes + i * kParts, from + i * depth_, kParts * sizeof(float));
     return load(lanes);
   }
 
@@ -81,7 +86,8 @@ class Convolution {
         continue;
       }
       transform<TapsToPlanes>([&](int i, int j) HWY_ATTR { return gather_weights(3 * i + j, row, column); },
-                              [&](int i, int j, Vector value) HWY_ATTR { store(value, to + plane_of(i, j) * packed_stride_); });
+                              [&](int i, int j, Vector value)
+                                  HWY_ATTR { store(value, to + plane_of(i, j) * packed_stride_); });
     }
   }
 
@@ -90,16 +96,41 @@ class Convolution {
       for (int row = 0; row < depth_; row += kParts) {
         const float* from = gradients + tap * matrix_ + packed_index(row, column, depth_);
         Vector sum = load(from);
-        for (int chunk = 1; chunk < chunks; ++chunk) sum = hn::Add(sum, load(from + chunk * kernel_.taps * matrix_));
-        if constexpr (kParts == 2) sum = hn::ConcatLowerLower(kTag, hn::ConcatOdd(kTag, sum, sum), hn::ConcatEven(kTag, sum, sum));
+        for (int chunk = 1; chunk < chunks; ++chunk)
+          sum = hn::Add(sum, load(from + chunk * kernel_.taps * matrix_));
+        if constexpr (kParts == 2)
+          sum = hn::ConcatLowerLower(kTag, hn::ConcatOdd(kTag, sum, sum), hn::ConcatEven(kTag, sum, sum));
         float* to = kernel_.gradient + kernel_index(tap, row, column);
         store_parts(sum, to, to + width_);
       }
     }
   }
 
-  Operands operands(int rows, int most_rows) const {
-    return {planes_, rows, depth_, width_, stride_for(most_rows * depth_), stride_for(most_rows * width_), packed_stride_};
+  /// Lists what a piece of work will read and write, given the pixels of `deep_` and the sink that are new to
+  /// it.
+  void look_ahead(Lookahead& lookahead, size_t deep_pixel, size_t pixel, size_t pixels) const {
+    lookahead.clear();
+    const auto add = [&](const float* tensor, size_t first, size_t channels) {
+      lookahead.add(tensor, first * channels, std::min<size_t>(first + pixels, shape_.pixels()) * channels);
+    };
+    const float* input = wide_ ? wide_->data : nullptr;
+    for (const float* tensor : {static_cast<const float*>(sink_.out), sink_.addend, sink_.normalised}) {
+      if (tensor != input) add(tensor, pixel, width_);
+    }
+    add(input, pixel, width_);
+    add(deep_.normalised, deep_pixel, depth_);
+    add(deep_.data, deep_pixel, depth_);
+  }
+
+  Operands operands(int rows, int most_rows, Lookahead& lookahead) const {
+    return {planes_,
+            rows,
+            depth_,
+            width_,
+            stride_for(most_rows * depth_),
+            stride_for(most_rows * width_),
+            packed_stride_,
+            lookahead};
   }
 
   /// A 1×1 convolution of pixels [first, last).
@@ -107,8 +138,10 @@ class Convolution {
     const int block = round_up(std::max(32, 4096 / (depth_ + width_)), kRowBlock);
     float* deep = scratch.take(block * (depth_ + width_));
     float* wide = deep + block * depth_;
+    Lookahead lookahead;
     for (int pixel = first; pixel < last; pixel += block) {
-      const Operands sizes = operands(std::min(block, last - pixel), block);
+      const Operands sizes = operands(std::min(block, last - pixel), block, lookahead);
+      look_ahead(lookahead, pixel + block, pixel + block, block);
       read_run(deep_, pixel, sizes.rows, depth_, deep);
       if (wide_) {
         read_run(*wide_, pixel, sizes.rows, width_, wide);
@@ -118,6 +151,11 @@ class Convolution {
       multiply(sizes, deep, weights_, wide);
       write_run(wide, sink_, pixel, sizes.rows, sums);
     }
+  }
+
+  int first_pixel(int strip) const {
+    const int strips_per_image = ceiling(shape_.height, kTile);
+    return (strip / strips_per_image * shape_.height + strip % strips_per_image * kTile) * shape_.width;
   }
 
   /// Calls body(row of the copy, first pixel in the tensor or -1) for `count` rows of each strip in a band. A
@@ -143,7 +181,8 @@ class Convolution {
       float* line = to.rows + row * to.pitch * to.channels;
       const auto clear = [&](int from, int until) HWY_ATTR {
         const hn::CappedTag<float, kGroup> group;
-        for (ptrdiff_t i = from * to.channels; i < until * to.channels; i += kGroup) hn::StoreU(hn::Zero(group), group, line + i);
+        for (ptrdiff_t i = from * to.channels; i < until * to.channels; i += kGroup)
+          hn::StoreU(hn::Zero(group), group, line + i);
       };
       if (pixel < 0) return clear(0, used);
       clear(0, margin);
@@ -154,21 +193,29 @@ class Convolution {
 
   /// A 3×3 convolution of strips [first, last).
   void winograd(int first, int last, Scratch& scratch, float* sums, float* gradient) const {
-    // Small blocks keep narrow layers' planes in the L1 cache; wide layers need many tiles per pass over the weights.
-    static const int T1 = atoi(getenv("T1") ?: "8"), T2 = atoi(getenv("T2") ?: "16"), T3 = atoi(getenv("T3") ?: "32"), T4 = atoi(getenv("T4") ?: "48");
-    const int wanted = matrix_ <= 256 ? T1 : matrix_ <= 1024 ? T2 : matrix_ <= 4096 ? T3 : T4;
+    // Small blocks keep narrow layers' planes in the L1 cache; wide layers need many tiles per pass over the
+    // weights.
+    const int wanted = matrix_ <= 256 ? 12 : matrix_ <= 1024 ? 24 : 48;
     const int across = ceiling(shape_.width, kTile);
     const int band = std::min(last - first, std::max(1, wanted / across));
     const int block = round_up(ceiling(band * across, ceiling(band * across, wanted)), kRowBlock);
     const int pitch = across * kTile + 2;
     std::vector<int> origins(band * across + kRowBlock);
 
-    Operands sizes = operands(0, block);
+    Lookahead lookahead;
+    Operands sizes = operands(0, block, lookahead);
     const size_t band_pixels = size_t(band) * kPatch * pitch;
-    float* memory = scratch.take(band_pixels * (depth_ + width_) + kPlanes * (sizes.deep_stride + sizes.wide_stride + packed_stride_));
-    const auto carve = [&](size_t floats) { return std::exchange(memory, memory + floats); };
-    TileBlock deep{carve(band_pixels * depth_), pitch, depth_, nullptr, 0, carve(kPlanes * sizes.deep_stride), ptrdiff_t(sizes.deep_stride)};
-    TileBlock wide{carve(band_pixels * width_), pitch, width_, nullptr, 0, carve(kPlanes * sizes.wide_stride), ptrdiff_t(sizes.wide_stride)};
+    float* memory = scratch.take(band_pixels * (depth_ + width_) + 2 * kLanes +
+                                 kPlanes * (sizes.deep_stride + sizes.wide_stride + packed_stride_));
+    const auto carve = [&](int channels, size_t plane_stride, int margin) {
+      // The image, which begins after the margin, is what must start on a vector boundary.
+      float* rows = memory + margin * channels % kLanes;
+      float* planes = memory + band_pixels * channels + kLanes;
+      memory = planes + kPlanes * plane_stride;
+      return TileBlock{rows, pitch, channels, nullptr, 0, planes, static_cast<ptrdiff_t>(plane_stride)};
+    };
+    TileBlock deep = carve(depth_, sizes.deep_stride, 1);
+    TileBlock wide = carve(width_, sizes.wide_stride, 0);
     float* plane_gradients = memory;
 
     for (int strip = first; strip < last; strip += band) {
@@ -179,6 +226,8 @@ class Convolution {
       std::fill(origins.begin() + tiles, origins.end(), origins[tiles - 1]);
       copy_band(deep_, strip, strips, kPatch, deep);
       if (wide_) copy_band(*wide_, strip, strips, kTile, wide);
+      const int next = first_pixel(strip + strips);
+      look_ahead(lookahead, next + shape_.width, next, band * kTile * shape_.width);
 
       for (int tile = 0; tile < tiles; tile += block) {
         sizes.rows = std::min(block, tiles - tile);
@@ -199,8 +248,9 @@ class Convolution {
       });
     }
     for (size_t at = 0; wide_ && at < matrix_; at += kLanes) {
-      transform<PlanesToTaps>([&](int i, int j) HWY_ATTR { return load(plane_gradients + plane_of(i, j) * packed_stride_ + at); },
-                              [&](int i, int j, Vector value) HWY_ATTR { store(value, gradient + (3 * i + j) * matrix_ + at); });
+      transform<PlanesToTaps>(
+          [&](int i, int j) HWY_ATTR { return load(plane_gradients + plane_of(i, j) * packed_stride_ + at); },
+          [&](int i, int j, Vector value) HWY_ATTR { store(value, gradient + (3 * i + j) * matrix_ + at); });
     }
   }
 
@@ -220,7 +270,8 @@ class Convolution {
 
 }  // namespace
 
-void run_convolution(Team& team, const In& deep, const In* wide, const KernelView<float>& kernel, const Out& sink) {
+void run_convolution(Team& team, const In& deep, const In* wide, const KernelView<float>& kernel,
+                     const Out& sink) {
   Convolution(deep, wide, kernel, sink).run(team);
 }
 
@@ -236,7 +287,8 @@ void Kernels::convolve(const In& x, const KernelView<float>& kernel, const Out& 
   HWY_DYNAMIC_DISPATCH(run_convolution)(team_, x, nullptr, kernel, sink);
 }
 
-void Kernels::convolve_backward(const In& gradient, const In& x, const KernelView<float>& kernel, const Out& sink) {
+void Kernels::convolve_backward(const In& gradient, const In& x, const KernelView<float>& kernel,
+                                const Out& sink) {
   HWY_DYNAMIC_DISPATCH(run_convolution)(team_, gradient, &x, kernel, sink);
 }
 

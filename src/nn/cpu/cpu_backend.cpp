@@ -34,7 +34,8 @@ class BufferPool {
  private:
   void* carve(size_t bytes) {
     constexpr size_t kMappingBytes = size_t{64} << 20;
-    // Sizes are mostly powers of two. The gap keeps tensors that are read side by side out of the same cache sets.
+    // Sizes are mostly powers of two. The gap keeps tensors that are read side by side out of the same cache
+    // sets.
     constexpr size_t kLine = 64;
     const size_t spaced = (bytes + kLine - 1) / kLine * kLine + 17 * kLine;
     if (spaced > left_) {
@@ -58,7 +59,8 @@ class BufferPool {
 
 class CpuBackend final : public TunedBackend<cpu::Kernels> {
  public:
-  explicit CpuBackend(std::function<int()> threads) : TunedBackend(-1, Precision::kFp32), kernels_(std::move(threads)) {}
+  explicit CpuBackend(std::function<int()> threads)
+      : TunedBackend(-1, Precision::kFp32), kernels_(std::move(threads)) {}
 
   at::Tensor allocate(at::IntArrayRef sizes) override {
     const size_t bytes = c10::multiply_integers(sizes) * sizeof(float);

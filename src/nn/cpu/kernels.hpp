@@ -23,8 +23,8 @@ class Scratch {
   size_t size_ = 0;
 };
 
-/// Threads and their memory. Work is cut into chunks by its shape alone, and chunks' sums are added in order, so
-/// no result depends on the number of threads.
+/// Threads and their memory. Work is cut into chunks by its shape alone, and chunks' sums are added in order,
+/// so no result depends on the number of threads.
 class Team {
  public:
   explicit Team(std::function<int()> threads) : threads_(std::move(threads)) {}
@@ -44,7 +44,9 @@ class Team {
 };
 
 /// The start of part `chunk` when `total` is cut into `chunks`.
-inline int chunk_start(int total, int chunks, int chunk) { return static_cast<int>(int64_t{total} * chunk / chunks); }
+inline int chunk_start(int total, int chunks, int chunk) {
+  return static_cast<int>(int64_t{total} * chunk / chunks);
+}
 
 /// The primitives of backend.hpp in fp32, on the widest vectors that the processor has.
 class Kernels {

@@ -8,13 +8,15 @@
 
 #include <cstring>
 
+#include "nn/cpu/lookahead.hpp"
 #include "nn/cpu/runs-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 /// The matrix products inside a convolution and its backward pass.
 ///
-/// A (depth × width) matrix of weights is packed as [width / kGroup][depth / kParts][kGroup][kParts]. With two
-/// parts, a vector holds 8 columns of two rows, and is multiplied by two neighbouring values broadcast as one.
+/// A (depth × width) matrix of weights is packed as [width / kGroup][depth / kParts][kGroup][kParts]. With
+/// two parts, a vector holds 8 columns of two rows, and is multiplied by two neighbouring values broadcast as
+/// one.
 namespace cocktail::nn::cpu::HWY_NAMESPACE {
 
 /// Products take rows in multiples of this.
@@ -31,10 +33,12 @@ struct Operands {
   size_t deep_stride;
   size_t wide_stride;
   size_t packed_stride;
+  Lookahead& lookahead;
 };
 
 inline size_t packed_index(int row, int column, int depth) {
-  return size_t(column / kGroup) * depth * kGroup + row / kParts * kLanes + column % kGroup * kParts + row % kParts;
+  return size_t(column / kGroup) * depth * kGroup + row / kParts * kLanes + column % kGroup * kParts +
+         row % kParts;
 }
 
 template <class D = Tag>
@@ -88,6 +92,7 @@ HWY_NOINLINE void multiply_panel(const Operands sizes, const float* HWY_RESTRICT
     const float* weights = packed + plane * sizes.packed_stride;
     for (int row = 0; row < sizes.rows; row += kRowBlock) {
       const float* values = deep + plane * sizes.deep_stride + row * depth;
+      sizes.lookahead.fetch<4 * kGroups>();
       Vector sums[kRowBlock][kGroups];
       for (auto& line : sums) {
         for (Vector& sum : line) sum = splat(0);
@@ -107,12 +112,14 @@ HWY_NOINLINE void multiply_panel(const Operands sizes, const float* HWY_RESTRICT
 
 template <int kGroups, int kDepth>
 HWY_NOINLINE void correlate_panel(const Operands sizes, const float* HWY_RESTRICT deep,
-                                  const float* HWY_RESTRICT wide, float* HWY_RESTRICT packed, bool accumulate) {
+                                  const float* HWY_RESTRICT wide, float* HWY_RESTRICT packed,
+                                  bool accumulate) {
   const int depth = kDepth != 0 ? kDepth : sizes.depth;
   for (int plane = 0; plane < sizes.planes; ++plane) {
     for (int k = 0; k < depth; k += kRowBlock * kParts) {
       float* totals = packed + plane * sizes.packed_stride + k * kGroup;
       const auto total = [&](int r, int g) { return totals + g * depth * kGroup + r * kLanes; };
+      sizes.lookahead.fetch<4 * kGroups>();
       Vector sums[kRowBlock][kGroups];
       for (int r = 0; r < kRowBlock; ++r) {
         for (int g = 0; g < kGroups; ++g) sums[r][g] = accumulate ? load(total(r, g)) : splat(0);
@@ -157,7 +164,8 @@ inline void multiply(const Operands& sizes, const float* deep, const float* pack
 }
 
 /// packed = deepᵀ × wide, or += that.
-inline void correlate(const Operands& sizes, const float* deep, const float* wide, float* packed, bool accumulate) {
+inline void correlate(const Operands& sizes, const float* deep, const float* wide, float* packed,
+                      bool accumulate) {
   for_each_panel(sizes, [&]<int kGroups, int kDepth>(int column) HWY_ATTR {
     correlate_panel<kGroups, kDepth>(sizes, deep, wide + column, packed + column * sizes.depth, accumulate);
   });

@@ -36,7 +36,8 @@ void copy_pairs(const float* from, size_t from_step, float* to, size_t to_step, 
 }
 
 /// The weighted sum of the input rows that make output row `row`.
-void blend_rows(const In& x, Shape from, const ResamplingView& resampling, int image, int row, float* spare, float* sum) {
+void blend_rows(const In& x, Shape from, const ResamplingView& resampling, int image, int row, float* spare,
+                float* sum) {
   const AxisView& rows = resampling.rows;
   if (rows.count[row] == 0) std::fill_n(sum, from.width * from.channels, 0.0F);
   for (int tap = 0; tap < rows.count[row]; ++tap) {
@@ -50,7 +51,9 @@ void blend_rows(const In& x, Shape from, const ResamplingView& resampling, int i
     }
     const Vector weight = splat(rows.weights[row * rows.max_count + tap]);
     with_source(source, pixel, from.width, from.channels, [=](const Phase phase, auto read) HWY_ATTR {
-      phase.each([=](auto place) HWY_ATTR { place.put(hn::MulAdd(read(place), weight, tap == 0 ? splat(0) : place.get(sum)), sum); });
+      phase.each([=](auto place) HWY_ATTR {
+        place.put(hn::MulAdd(read(place), weight, tap == 0 ? splat(0) : place.get(sum)), sum);
+      });
     });
   }
 }
@@ -76,21 +79,22 @@ void blend_columns(D tag, const float* in, const AxisView columns, int width, in
 void run_resample(Team& team, const In& x, Shape from, const ResamplingView& resampling, const Out& sink) {
   const Shape to = sink.shape;
   const size_t longest = size_t(std::max(from.width, to.width) + 1) / 2 * 2 * to.channels;
-  for_each_row(team, sink, 2 * longest, [&](int image, int row, size_t pixel, float* line, float* sums) HWY_ATTR {
-    float* blend = line + longest;
-    blend_rows(x, from, resampling, image, row, line, blend);
-    if (to.channels % kLanes == 0) {
-      blend_columns(kTag, blend, resampling.columns, to.width, to.channels, line);
-    } else {
-      blend_columns(GroupTag(), blend, resampling.columns, to.width, to.channels, line);
-    }
-    if (resampling.blocked_output) {
-      const size_t start = size_t(image) * to.height * to.width + pixel_index(row, 0, to.width, true);
-      copy_pairs(line, 2, sink.out + start * to.channels, 4, to.width, to.channels);
-    } else {
-      write_run(line, sink, pixel, to.width, sums);
-    }
-  });
+  for_each_row(
+      team, sink, 2 * longest, [&](int image, int row, size_t pixel, float* line, float* sums) HWY_ATTR {
+        float* blend = line + longest;
+        blend_rows(x, from, resampling, image, row, line, blend);
+        if (to.channels % kLanes == 0) {
+          blend_columns(kTag, blend, resampling.columns, to.width, to.channels, line);
+        } else {
+          blend_columns(GroupTag(), blend, resampling.columns, to.width, to.channels, line);
+        }
+        if (resampling.blocked_output) {
+          const size_t start = size_t(image) * to.height * to.width + pixel_index(row, 0, to.width, true);
+          copy_pairs(line, 2, sink.out + start * to.channels, 4, to.width, to.channels);
+        } else {
+          write_run(line, sink, pixel, to.width, sums);
+        }
+      });
 }
 
 void run_add_relu(Team& team, const In& y, const In& residual, const Out& sink) {
@@ -111,30 +115,33 @@ void run_add_relu(Team& team, const In& y, const In& residual, const Out& sink) 
 void run_gate(Team& team, const In& x, GainsView gains, const Out& sink) {
   const size_t width = sink.shape.width;
   const size_t channels = sink.shape.channels;
-  for_each_row(team, sink, width * channels, [&](int image, int row, size_t pixel, float* line, float* sums) HWY_ATTR {
-    with_source(x, pixel, width, channels, [&](const Phase phase, auto read) HWY_ATTR {
-      const Vector gain = phase.per_channel(gains.data + image * gains.batch_stride, row);
-      phase.each([=](auto place) HWY_ATTR { place.put(hn::Mul(read(place), gain), line); });
-    });
-    write_run(line, sink, pixel, width, sums);
-  });
+  for_each_row(team, sink, width * channels,
+               [&](int image, int row, size_t pixel, float* line, float* sums) HWY_ATTR {
+                 with_source(x, pixel, width, channels, [&](const Phase phase, auto read) HWY_ATTR {
+                   const Vector gain = phase.per_channel(gains.data + image * gains.batch_stride, row);
+                   phase.each([=](auto place) HWY_ATTR { place.put(hn::Mul(read(place), gain), line); });
+                 });
+                 write_run(line, sink, pixel, width, sums);
+               });
 }
 
 void run_gate_backward(Team& team, const In& gradient, const In& x, Shape shape, GainsView out) {
   const size_t width = shape.width;
   const size_t channels = shape.channels;
-  for_each_row(team, {.shape = shape}, (width + 2) * channels, [&](int image, int row, size_t pixel, float* sums, float*) HWY_ATTR {
-    float* line = sums + 2 * channels;
-    std::fill(sums, line, 0.0F);
-    read_run(x, pixel, width, channels, line);
-    with_source(gradient, pixel, width, channels, [&](const Phase phase, auto read) HWY_ATTR {
-      Vector sum = splat(0);
-      phase.each([&](auto place) HWY_ATTR { sum = hn::MulAdd(read(place), place.get(line), sum); });
-      store(sum, sums + phase.start);
-    });
-    float* totals = out.data + image * out.batch_stride + row * channels;
-    for (size_t c = 0; c < channels; ++c) totals[c] = sums[c] + sums[channels + c];
-  });
+  for_each_row(
+      team, {.shape = shape}, (width + 2) * channels,
+      [&](int image, int row, size_t pixel, float* sums, float*) HWY_ATTR {
+        float* line = sums + 2 * channels;
+        std::fill(sums, line, 0.0F);
+        read_run(x, pixel, width, channels, line);
+        with_source(gradient, pixel, width, channels, [&](const Phase phase, auto read) HWY_ATTR {
+          Vector sum = splat(0);
+          phase.each([&](auto place) HWY_ATTR { sum = hn::MulAdd(read(place), place.get(line), sum); });
+          store(sum, sums + phase.start);
+        });
+        float* totals = out.data + image * out.batch_stride + row * channels;
+        for (size_t c = 0; c < channels; ++c) totals[c] = sums[c] + sums[channels + c];
+      });
 }
 
 void run_adam(Team& team, const AdamView<float>& step) {
@@ -144,7 +151,8 @@ void run_adam(Team& team, const AdamView<float>& step) {
     const float correction = rates[1];
     const size_t last = size * (chunk + 1) / kChunks;
 #pragma omp simd
-    for (size_t i = size * chunk / kChunks; i < last; ++i) adam_update(value[i], gradient[i], mean[i], square[i], rate, correction);
+    for (size_t i = size * chunk / kChunks; i < last; ++i)
+      adam_update(value[i], gradient[i], mean[i], square[i], rate, correction);
   });
 }
 
@@ -168,7 +176,9 @@ void Kernels::add_relu(const In& y, const In& residual, const Out& sink) {
   HWY_DYNAMIC_DISPATCH(run_add_relu)(team_, y, residual, sink);
 }
 
-void Kernels::gate(const In& x, GainsView gains, const Out& sink) { HWY_DYNAMIC_DISPATCH(run_gate)(team_, x, gains, sink); }
+void Kernels::gate(const In& x, GainsView gains, const Out& sink) {
+  HWY_DYNAMIC_DISPATCH(run_gate)(team_, x, gains, sink);
+}
 
 void Kernels::gate_backward(const In& gradient, const In& x, Shape shape, GainsView out) {
   HWY_DYNAMIC_DISPATCH(run_gate_backward)(team_, gradient, x, shape, out);

@@ -20,8 +20,8 @@ using Tag = hn::CappedTag<float, 2 * kChannelGroup>;
 using Vector = hn::Vec<Tag>;
 inline constexpr Tag kTag;
 inline constexpr int kLanes = hn::MaxLanes(kTag);
-/// A vector is one group of channels or, with 16 lanes, two. The two may belong to different pixels, so that 8
-/// channels fill it as well as 128 do.
+/// A vector is one group of channels or, with 16 lanes, two. The two may belong to different pixels, so that
+/// 8 channels fill it as well as 128 do.
 inline constexpr int kGroup = kLanes < kChannelGroup ? kLanes : kChannelGroup;
 inline constexpr int kParts = kLanes / kGroup;
 
@@ -32,8 +32,10 @@ HWY_INLINE Vector splat(float value) { return hn::Set(kTag, value); }
 /// A vector from the groups at `first` and, if it has two parts, `second`.
 template <class D = Tag>
 HWY_INLINE hn::Vec<D> load_parts(const float* first, const float* second) {
-  if constexpr (kParts == 1) return hn::LoadU(D(), first);
-  else return hn::Combine(D(), hn::LoadU(hn::Half<D>(), second), hn::LoadU(hn::Half<D>(), first));
+  if constexpr (kParts == 1)
+    return hn::LoadU(D(), first);
+  else
+    return hn::Combine(D(), hn::LoadU(hn::Half<D>(), second), hn::LoadU(hn::Half<D>(), first));
 }
 
 template <class D = Tag>
@@ -83,7 +85,8 @@ struct Phase {
 template <class Body>
 HWY_INLINE void for_each_phase(size_t pixels, size_t channels, Body body) {
   const size_t period = channels % kLanes == 0 ? channels : 2 * channels;
-  for (size_t start = 0; start < period; start += kLanes) body(Phase{start, period, pixels * channels, channels});
+  for (size_t start = 0; start < period; start += kLanes)
+    body(Phase{start, period, pixels * channels, channels});
 }
 
 /// Calls body(phase, read) for each phase of a run, where read(place) gives the source's value.
@@ -96,7 +99,8 @@ HWY_INLINE void with_source(const In& source, size_t first_pixel, size_t pixels,
     } else if (source.normalised == nullptr) {
       const Vector scale = phase.per_channel(source.state, kScale);
       const Vector shift = phase.per_channel(source.state, kShift);
-      body(phase, [=](auto place) HWY_ATTR { return hn::Max(splat(0), hn::MulAdd(place.get(data), scale, shift)); });
+      body(phase,
+           [=](auto place) HWY_ATTR { return hn::Max(splat(0), hn::MulAdd(place.get(data), scale, shift)); });
     } else {
       const float* y = source.normalised + first_pixel * channels;
       const Vector scale = phase.per_channel(source.state, kGradientScale);

@@ -183,7 +183,8 @@ inline int plane_of(int row, int column) { return column * kPatch + row; }
 
 template <class Transform>
 void to_planes(const TileBlock& block) {
-  block.channels % kLanes == 0 ? rows_to_planes<Transform, true>(block) : rows_to_planes<Transform, false>(block);
+  block.channels % kLanes == 0 ? rows_to_planes<Transform, true>(block)
+                               : rows_to_planes<Transform, false>(block);
 }
 
 inline void from_planes(const TileBlock& block) {

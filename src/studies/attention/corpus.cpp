@@ -89,14 +89,17 @@ int64_t drop_quiet_clips(std::vector<Clip>& clips) {
   const auto median = levels.begin() + std::ssize(levels) / 2;
   std::ranges::nth_element(levels, median);
   const double floor = *median * std::pow(10, kQuietDb / 20);
-  return static_cast<int64_t>(std::erase_if(clips, [&](const Clip& clip) { return rms(clip.samples) <= floor; }));
+  return static_cast<int64_t>(
+      std::erase_if(clips, [&](const Clip& clip) { return rms(clip.samples) <= floor; }));
 }
 
 Clip enrolment_clip(std::vector<float> samples, const fs::path& path, double head_s) {
   const bool long_enough = std::ssize(samples) >= kFeatureFrames * kMelHopSamples;
   samples.resize(kClipSamples);
   if (!long_enough || rms(samples) == 0) {
-    throw UserError(path.string(), "is too short or silent for enrolment; it needs 2 s of speech in its first 4 s, after trim_s");
+    throw UserError(
+        path.string(),
+        "is too short or silent for enrolment; it needs 2 s of speech in its first 4 s, after trim_s");
   }
   return {std::move(samples), 0, head_s};
 }
@@ -144,7 +147,8 @@ void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files
       log::warning(fmt::format("{}: is empty, or no longer than trim_s; skipped", files[i].string()));
     } else if (const auto [first, fresh] = first_with.emplace(recordings[i].hash, i); !fresh) {
       if (enrols(first->second)) continue;
-      log::warning(fmt::format("{}: repeats {}; used once", files[i].string(), files[first->second].string()));
+      log::warning(
+          fmt::format("{}: repeats {}; used once", files[i].string(), files[first->second].string()));
     } else if (!enrols(i)) {
       append(samples, static_cast<int64_t>(i), talker.trim_s[0], clips);
     }
@@ -165,7 +169,8 @@ Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner) {
   std::vector<fs::path> files;
   if (talker.enrolment) files.push_back(*talker.enrolment);
   for (const fs::path& path : talker.paths) {
-    const std::vector<fs::path> found = talker.voice.empty() ? audio::find_recordings(path) : std::vector{path};
+    const std::vector<fs::path> found =
+        talker.voice.empty() ? audio::find_recordings(path) : std::vector{path};
     files.insert(files.end(), found.begin(), found.end());
   }
   Fingerprint settings;
@@ -173,10 +178,11 @@ Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner) {
   settings.add("head_s", talker.trim_s[0]).add("tail_s", talker.trim_s[1]);
   for (const fs::path& file : files) settings.add("file", planner.input(file));
 
-  const engine::TaskId task = planner.prepare({.name = "attention/corpus/" + talker.name.substr(talker.name.rfind('.') + 1),
-                                               .kind = "corpus",
-                                               .settings = settings,
-                                               .run = [talker, files](engine::TaskContext& context) { make_clips(talker, files, context); }});
+  const engine::TaskId task = planner.prepare(
+      {.name = "attention/corpus/" + talker.name.substr(talker.name.rfind('.') + 1),
+       .kind = "corpus",
+       .settings = settings,
+       .run = [talker, files](engine::TaskContext& context) { make_clips(talker, files, context); }});
   return {task, files, static_cast<int64_t>(planner.read(task).shape("rms")[0])};
 }
 

@@ -19,7 +19,8 @@ class ConditionTree {
     size_t attended;
   };
 
-  ConditionTree(const Network& network, at::Tensor gains, const std::vector<Condition>& conditions, const Recovered& recovered)
+  ConditionTree(const Network& network, at::Tensor gains, const std::vector<Condition>& conditions,
+                const Recovered& recovered)
       : network_(network), gains_(std::move(gains)), conditions_(conditions), recovered_(recovered) {}
 
   /// Finishes runs that agree on the stages so far, whose output is x.
@@ -32,12 +33,14 @@ class ConditionTree {
     }
     constexpr size_t kNobody = 2;
     std::array<std::vector<Run>, 3> branches;
-    for (const Run& run : runs) branches[conditions_[run.condition].gated[stage] != 0 ? run.attended : kNobody].push_back(run);
+    for (const Run& run : runs)
+      branches[conditions_[run.condition].gated[stage] != 0 ? run.attended : kNobody].push_back(run);
 
     const nn::Signal ungated = network_.res_unet.encode(pass, stage, x);
     for (size_t talker = 0; talker < branches.size(); ++talker) {
       if (branches[talker].empty()) continue;
-      const nn::Signal output = talker == kNobody ? ungated : pass.gate(ungated, gains_of(talker, stage, x->value.data.size(0)));
+      const nn::Signal output =
+          talker == kNobody ? ungated : pass.gate(ungated, gains_of(talker, stage, x->value.data.size(0)));
       skips_.push_back(output);
       descend(pass, output, branches[talker]);
       skips_.pop_back();
@@ -71,9 +74,11 @@ at::Tensor clean_spectrograms(const Stfts& stfts) { return spectrogram_of(at::st
 void recover_all(const Network& network, const at::Tensor& mixtures, const at::Tensor& embeddings,
                  const std::vector<Condition>& conditions, const Recovered& recovered) {
   std::vector<ConditionTree::Run> runs;
-  for (size_t condition = 0; condition < conditions.size(); ++condition) runs.insert(runs.end(), {{condition, 0}, {condition, 1}});
+  for (size_t condition = 0; condition < conditions.size(); ++condition)
+    runs.insert(runs.end(), {{condition, 0}, {condition, 1}});
   nn::Pass pass(network.backend, nn::Pass::Mode::kInference);
-  ConditionTree(network, network.attention->gains(embeddings), conditions, recovered).descend(pass, pass.input(mixtures), runs);
+  ConditionTree(network, network.attention->gains(embeddings), conditions, recovered)
+      .descend(pass, pass.input(mixtures), runs);
 }
 
 at::Tensor correlate(const at::Tensor& first, const at::Tensor& second) {
@@ -88,8 +93,10 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
   network.layers.use_running_statistics();
   const at::Tensor embeddings = weights.at("embeddings").to(backend->reals());
 
-  const at::Tensor correlation = at::empty({std::ssize(conditions), std::ssize(trials), 2, 2}, backend->reals());
-  const at::Tensor squared_error = at::empty({std::ssize(conditions), std::ssize(trials), 2}, backend->reals());
+  const at::Tensor correlation =
+      at::empty({std::ssize(conditions), std::ssize(trials), 2, 2}, backend->reals());
+  const at::Tensor squared_error =
+      at::empty({std::ssize(conditions), std::ssize(trials), 2}, backend->reals());
   const at::Tensor example = at::empty({3, kBins, kFrames}, backend->reals());
   // On a CPU, a few trials at a time keep the activations in the cache.
   const int64_t batch = task.gpu() < 0 ? 4 : std::ssize(trials);
@@ -99,11 +106,14 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
     const at::Tensor clean = clean_spectrograms(stfts);
     const at::Tensor sources = standardise(clean);
     const auto measure = [&](int64_t condition, int64_t attended, const at::Tensor& recovered) {
-      const auto place = [&](const at::Tensor& all) { return all[condition].narrow(0, first, count).select(1, attended); };
+      const auto place = [&](const at::Tensor& all) {
+        return all[condition].narrow(0, first, count).select(1, attended);
+      };
       place(correlation).copy_(sources.mul(standardise(recovered).unsqueeze(1)).sum(-1));
       place(squared_error).copy_(recovered.sub(clean.select(1, attended)).square_().mean({1, 2}));
       const std::string& name = conditions[condition].name;
-      if (first == 0 && (name == "all" || name == "none")) example[name == "all" ? attended : 2].copy_(recovered[0]);
+      if (first == 0 && (name == "all" || name == "none"))
+        example[name == "all" ? attended : 2].copy_(recovered[0]);
     };
     recover_all(network, spectrogram_of(stfts[0].add(stfts[1])), embeddings, conditions, measure);
     task.progress(static_cast<double>(first + count) / static_cast<double>(trials.size()));

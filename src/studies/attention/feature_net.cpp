@@ -26,7 +26,8 @@ class FeatureNet {
   FeatureNet(FeatureNetSize size, const at::TensorOptions& reals, RandomKey key) : size_(size) {
     std::vector<const nn::Parameter*> added;
     const auto add = [&](const std::string& name, std::vector<int64_t> sizes, int64_t fan_in) {
-      added.push_back(&parameters.add({.name = name, .sizes = std::move(sizes), .spread = 1 / std::sqrt(static_cast<double>(fan_in))}));
+      added.push_back(&parameters.add(
+          {.name = name, .sizes = std::move(sizes), .spread = 1 / std::sqrt(static_cast<double>(fan_in))}));
     };
     const int64_t hidden = size.hidden;
     for (int64_t layer = 0; layer < size.layers; ++layer) {
@@ -52,14 +53,16 @@ class FeatureNet {
     const at::TensorList all = leaves_;
     const size_t recurrent = 4 * size_.layers;
     const at::Tensor zeros = at::zeros({size_.layers, mel.size(0), size_.hidden}, mel.options());
-    const auto [outputs, hidden, cell] =
-        at::lstm(mel, {zeros, zeros}, all.slice(0, recurrent), true, size_.layers, 0, at::GradMode::is_enabled(), false, true);
+    const auto [outputs, hidden, cell] = at::lstm(mel, {zeros, zeros}, all.slice(0, recurrent), true,
+                                                  size_.layers, 0, at::GradMode::is_enabled(), false, true);
     const at::Tensor embedding = at::linear(outputs.select(1, -1), all[recurrent], all[recurrent + 1]);
     return embedding.mul(embedding.square().mean(1, true).rsqrt());
   }
 
   /// A score for each talker.
-  at::Tensor classify(const at::Tensor& mel) const { return at::linear(embed(mel), leaves_.end()[-2], leaves_.back()); }
+  at::Tensor classify(const at::Tensor& mel) const {
+    return at::linear(embed(mel), leaves_.end()[-2], leaves_.back());
+  }
 
   /// Sets the gradients of the cross-entropy, cut to a norm of at most 1, and returns the loss.
   at::Tensor learn(const at::Tensor& mel, const at::Tensor& talkers) const {
@@ -103,8 +106,11 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
   const auto backend = nn::make_backend({.gpu = task.gpu()});
   const at::Device device = backend->reals().device();
   std::array<at::Tensor, 2> mels = {map_tensor(task.input(0), "mel"), map_tensor(task.input(1), "mel")};
-  const auto training_clips = [&](size_t talker) { return mels[talker].narrow(0, Split::kFirstTraining, split.training(talker)); };
-  const auto [spread, mean] = at::std_mean(at::cat({training_clips(0), training_clips(1)}), at::IntArrayRef{0, 1});
+  const auto training_clips = [&](size_t talker) {
+    return mels[talker].narrow(0, Split::kFirstTraining, split.training(talker));
+  };
+  const auto [spread, mean] =
+      at::std_mean(at::cat({training_clips(0), training_clips(1)}), at::IntArrayRef{0, 1});
   const at::Tensor deviation = spread.clamp_min(1e-3);  // Low-pass recordings leave the top bands constant.
   for (at::Tensor& mel : mels) mel = mel.sub(mean).div_(deviation).to(device);
 
@@ -114,7 +120,9 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
   nn::Optimiser optimiser(*backend, network.parameters, learning_rates(phase));
   run_steps(task, optimiser, {}, [&] {
     const at::Tensor batch = optimiser.current(batches);
-    const at::Tensor clips = mels[0].index_select(0, batch[1]).where(batch[0].eq(0).view({-1, 1, 1}), mels[1].index_select(0, batch[2]));
+    const at::Tensor clips = mels[0]
+                                 .index_select(0, batch[1])
+                                 .where(batch[0].eq(0).view({-1, 1, 1}), mels[1].index_select(0, batch[2]));
     optimiser.step(network.learn(excerpts(clips, optimiser.current(starts)), batch[0]));
   });
 
@@ -125,7 +133,8 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
       correct += network.classify(loudest_excerpts(clips)).argmax(1).eq(talker).sum().item<int64_t>();
     }
   }
-  task.output().attribute("/", "accuracy", static_cast<double>(correct) / static_cast<double>(2 * split.test));
+  task.output().attribute("/", "accuracy",
+                          static_cast<double>(correct) / static_cast<double>(2 * split.test));
   const at::Tensor enrolment = at::cat({mels[0].narrow(0, 0, 1), mels[1].narrow(0, 0, 1)});
   write_tensor(task.output(), "embeddings", network.embed(loudest_excerpts(enrolment)));
   nn::StateDict weights = network.parameters.values();

@@ -8,7 +8,8 @@ namespace cocktail::attention {
 inline constexpr int kRateHz = 11'200;
 inline constexpr int64_t kClipSamples = 4 * kRateHz;
 /// 208 to 2997 Hz.
-inline constexpr dsp::StftShape kStft{.window_samples = 1024, .hop_samples = 350, .first_bin = 19, .bins = kBins};
+inline constexpr dsp::StftShape kStft{
+    .window_samples = 1024, .hop_samples = 350, .first_bin = 19, .bins = kBins};
 
 /// FeatureNet's input: 25 ms windows every 10 ms, of which it hears kFeatureFrames at a time.
 inline constexpr int64_t kMelBands = 40;

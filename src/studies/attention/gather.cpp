@@ -22,13 +22,15 @@ constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
 void write_spectrogram_scales(const std::string& group, Writer& results) {
   std::vector<double> frequencies(kBins);
   std::vector<double> times(kFrames);
-  for (size_t i = 0; i < kBins; ++i) frequencies[i] = static_cast<double>(kStft.first_bin + i) * kRateHz / kStft.window_samples;
+  for (size_t i = 0; i < kBins; ++i)
+    frequencies[i] = static_cast<double>(kStft.first_bin + i) * kRateHz / kStft.window_samples;
   for (size_t i = 0; i < kFrames; ++i) times[i] = static_cast<double>(i * kStft.hop_samples) / kRateHz;
   results.scale(group + "frequency", frequencies, "Hz");
   results.scale(group + "time", times, "s");
 }
 
-/// Copies a task's weights to weights/NAME.pt. Those of an earlier sweep must not pass for an unfinished task's.
+/// Copies a task's weights to weights/NAME.pt. Those of an earlier sweep must not pass for an unfinished
+/// task's.
 void export_weights(const Workspace& workspace, engine::TaskId task, const std::string& name) {
   const std::filesystem::path path = workspace.folder / "weights" / (name + ".pt");
   if (workspace.finished(task)) {
@@ -90,24 +92,32 @@ void write_features(const store::Reader& file, Writer& results) {
 class VariantWriter {
  public:
   VariantWriter(const VariantPlan& plan, size_t trials, const Workspace& workspace, Writer& results)
-      : plan_(plan), trials_(trials), workspace_(workspace), results_(results), group_("/attention/" + plan.variant.name() + "/") {}
+      : plan_(plan),
+        trials_(trials),
+        workspace_(workspace),
+        results_(results),
+        group_("/attention/" + plan.variant.name() + "/") {}
 
   /// Returns the AMI, (repeat, condition, trial).
   std::vector<float> write(const Settings& settings, engine::TaskId trained) {
     write_description(trained);
     write_losses("clean", settings.clean_phase.steps, [](const RepeatPlan& repeat) { return repeat.clean; });
-    write_losses("mixture", settings.mixture_phase.steps, [](const RepeatPlan& repeat) { return repeat.mixture; });
+    write_losses("mixture", settings.mixture_phase.steps,
+                 [](const RepeatPlan& repeat) { return repeat.mixture; });
 
     const std::vector<float> r = join_blocks("correlation", 4);
     std::vector<float> ami(r.size() / 4);
-    for (size_t i = 0; i < ami.size(); ++i) ami[i] = (r[4 * i] - r[4 * i + 2]) + (r[4 * i + 3] - r[4 * i + 1]);
+    for (size_t i = 0; i < ami.size(); ++i)
+      ami[i] = (r[4 * i] - r[4 * i + 2]) + (r[4 * i + 3] - r[4 * i + 1]);
     results_.labelled(group_ + "correlation", r, {"repeat", "condition", "trial", "attended", "source"});
     results_.labelled(group_ + "ami", ami, {"repeat", "condition", "trial"});
-    results_.labelled(group_ + "squared_error", join_blocks("squared_error", 2), {"repeat", "condition", "trial", "attended"});
+    results_.labelled(group_ + "squared_error", join_blocks("squared_error", 2),
+                      {"repeat", "condition", "trial", "attended"});
 
     const engine::TaskId first = plan_.repeats[0].evaluations[0];
     results_.labelled(group_ + "example_recovered",
-                      workspace_.finished(first) ? workspace_.read(first).array<float>("example") : std::vector(3 * kBins * kFrames, kMissing),
+                      workspace_.finished(first) ? workspace_.read(first).array<float>("example")
+                                                 : std::vector(3 * kBins * kFrames, kMissing),
                       {"attention", "frequency", "time"});
     return ami;
   }
@@ -139,12 +149,14 @@ class VariantWriter {
     results_.attribute(group_, "parameters", workspace_.read(trained).attribute<int64_t>("/", "parameters"));
   }
 
-  void write_losses(const std::string& phase, size_t steps, const std::function<std::optional<engine::TaskId>(const RepeatPlan&)>& task_of) {
+  void write_losses(const std::string& phase, size_t steps,
+                    const std::function<std::optional<engine::TaskId>(const RepeatPlan&)>& task_of) {
     if (steps == 0) return;
     std::vector<float> losses(plan_.repeats.size() * steps, kMissing);
     for (size_t repeat = 0; repeat < plan_.repeats.size(); ++repeat) {
       const auto task = task_of(plan_.repeats[repeat]);
-      if (task && workspace_.finished(*task)) std::ranges::copy(workspace_.read(*task).array<float>("loss"), &losses[repeat * steps]);
+      if (task && workspace_.finished(*task))
+        std::ranges::copy(workspace_.read(*task).array<float>("loss"), &losses[repeat * steps]);
     }
     results_.index_scale(group_ + phase + "_step", steps);
     results_.labelled(group_ + phase + "_loss", losses, {"repeat", phase + "_step"});
@@ -161,7 +173,8 @@ class VariantWriter {
         const std::vector<float> part = workspace_.read(blocks[block]).array<float>(name);
         const size_t run = part.size() / conditions;
         for (size_t c = 0; c < conditions; ++c) {
-          std::copy_n(&part[c * run], run, &all[((repeat * conditions + c) * trials_ + block * kTrialsPerTask) * width]);
+          std::copy_n(&part[c * run], run,
+                      &all[((repeat * conditions + c) * trials_ + block * kTrialsPerTask) * width]);
         }
       }
     }
@@ -177,11 +190,13 @@ class VariantWriter {
 
 }  // namespace
 
-void gather(const Settings& settings, const Plan& plan, const Workspace& workspace, Writer& results, std::ostream& summary) {
+void gather(const Settings& settings, const Plan& plan, const Workspace& workspace, Writer& results,
+            std::ostream& summary) {
   results.scale("/attention/source", kTalkerNames);
   results.index_scale("/attention/trial", plan.trials.size());
   write_spectrogram_scales("/attention/", results);
-  results.attribute("/attention", "precision", std::string(plan.precision == nn::Precision::kBf16 ? "bf16" : "fp32"));
+  results.attribute("/attention", "precision",
+                    std::string(plan.precision == nn::Precision::kBf16 ? "bf16" : "fp32"));
   write_talkers(settings, plan, workspace, results);
   if (workspace.finished(plan.baselines)) write_baselines(workspace.read(plan.baselines), results);
   if (workspace.finished(plan.features)) write_features(workspace.read(plan.features), results);
@@ -193,9 +208,12 @@ void gather(const Settings& settings, const Plan& plan, const Workspace& workspa
       const std::string suffix = repeat == 0 ? "" : fmt::format("-repeat{}", repeat);
       export_weights(workspace, variant.repeats[repeat].mixture, variant.variant.name() + suffix);
     }
-    const auto trained = std::ranges::find_if(variant.repeats, [&](const RepeatPlan& repeat) { return workspace.finished(repeat.mixture); });
+    const auto trained = std::ranges::find_if(
+        variant.repeats, [&](const RepeatPlan& repeat) { return workspace.finished(repeat.mixture); });
     if (trained == variant.repeats.end()) continue;
-    table.add(variant, VariantWriter(variant, plan.trials.size(), workspace, results).write(settings, trained->mixture));
+    table.add(
+        variant,
+        VariantWriter(variant, plan.trials.size(), workspace, results).write(settings, trained->mixture));
   }
   summary << table.text();
 }

@@ -23,15 +23,19 @@ AttentionNet::AttentionNet(const Variant& variant, nn::ParameterSet& parameters)
 }
 
 at::Tensor AttentionNet::gains(const at::Tensor& embeddings) const {
-  return at::addmm(bias().value, embeddings, weight().value.view({-1, kEmbeddingSize}).t()).sigmoid_().mul_(2);
+  return at::addmm(bias().value, embeddings, weight().value.view({-1, kEmbeddingSize}).t())
+      .sigmoid_()
+      .mul_(2);
 }
 
 at::Tensor AttentionNet::of_stage(const at::Tensor& gains, size_t stage) const {
   const at::Tensor& own = biases_[stage]->value;
-  return gains.narrow(1, own.storage_offset() - biases_[0]->value.storage_offset(), own.numel()).unflatten(1, own.sizes());
+  return gains.narrow(1, own.storage_offset() - biases_[0]->value.storage_offset(), own.numel())
+      .unflatten(1, own.sizes());
 }
 
-void AttentionNet::backward(const at::Tensor& embeddings, const at::Tensor& gains, const at::Tensor& gains_gradient) const {
+void AttentionNet::backward(const at::Tensor& embeddings, const at::Tensor& gains,
+                            const at::Tensor& gains_gradient) const {
   const at::Tensor gradient = gains.addcmul(gains, gains, -0.5).mul_(gains_gradient);  // g′ = g - g²/2.
   at::Tensor weight_gradient = weight().gradient.view({-1, kEmbeddingSize});
   at::mm_out(weight_gradient, gradient.t(), embeddings);
@@ -62,7 +66,8 @@ at::Tensor Network::learn(const at::Tensor& input, const at::Tensor& target, con
   nn::Signal x = pass.input(input);
   for (size_t stage = 0; stage < res_unet.stages(); ++stage) {
     x = res_unet.encode(pass, stage, x);
-    if (attention) x = pass.gate(x, attention->of_stage(gains, stage), attention->of_stage(gains_gradient, stage));
+    if (attention)
+      x = pass.gate(x, attention->of_stage(gains, stage), attention->of_stage(gains_gradient, stage));
     skips.push_back(x);
   }
   const nn::Signal decoded = res_unet.decode(pass, skips);

@@ -14,7 +14,8 @@ class AttentionNet {
   at::Tensor gains(const at::Tensor& embeddings) const;
   /// One stage's part of such a tensor, as (batch, frequency, channels).
   at::Tensor of_stage(const at::Tensor& gains, size_t stage) const;
-  void backward(const at::Tensor& embeddings, const at::Tensor& gains, const at::Tensor& gains_gradient) const;
+  void backward(const at::Tensor& embeddings, const at::Tensor& gains,
+                const at::Tensor& gains_gradient) const;
 
  private:
   nn::Parameter weight() const { return parameters_.span(*weights_.front(), *weights_.back()); }
@@ -30,8 +31,9 @@ class Network {
  public:
   Network(const Variant& variant, bool with_attention, nn::Backend& backend);
 
-  /// Sets all gradients of the mean squared error, and returns that. Spectrograms are (batch, frequency, time),
-  /// and `embeddings` is unused without attention. `output`, if given, gets the recovered spectrograms.
+  /// Sets all gradients of the mean squared error, and returns that. Spectrograms are (batch, frequency,
+  /// time), and `embeddings` is unused without attention. `output`, if given, gets the recovered
+  /// spectrograms.
   at::Tensor learn(const at::Tensor& input, const at::Tensor& target, const at::Tensor& embeddings,
                    at::Tensor* output = nullptr) const;
   /// The spectrograms that the decoder makes of the stages' outputs.

@@ -42,10 +42,12 @@ class TaskMaker {
   }
 
   RepeatPlan repeat(const VariantPlan& variant, int64_t index, RandomKey key) const {
-    const std::string name = variant.variant.name() + (settings_.repeats > 1 ? fmt::format("/{}", index) : "");
+    const std::string name =
+        variant.variant.name() + (settings_.repeats > 1 ? fmt::format("/{}", index) : "");
     RepeatPlan plan{};
     std::vector<TaskId> needs = {plan_.features};
-    if (settings_.clean_phase.steps > 0) needs.push_back(plan.clean.emplace(training(name, variant.variant, {}, key)));
+    if (settings_.clean_phase.steps > 0)
+      needs.push_back(plan.clean.emplace(training(name, variant.variant, {}, key)));
     plan.mixture = training(name, variant.variant, needs, key);
     for (size_t first = 0; first < plan_.trials.size(); first += kTrialsPerTask) {
       plan.evaluations.push_back(evaluation(name, variant, plan.mixture, first));
@@ -61,7 +63,8 @@ class TaskMaker {
   }
 
   /// Phase 2 needs only the corpora.
-  TaskId training(const std::string& name, const Variant& variant, const std::vector<TaskId>& needs, RandomKey key) const {
+  TaskId training(const std::string& name, const Variant& variant, const std::vector<TaskId>& needs,
+                  RandomKey key) const {
     const bool on_mixtures = !needs.empty();
     const PhaseSettings& phase = on_mixtures ? settings_.mixture_phase : settings_.clean_phase;
     const std::string kind = on_mixtures ? "mixture" : "clean";
@@ -72,13 +75,15 @@ class TaskMaker {
                 .kind = kind,
                 .settings = settings,
                 .needs = needs,
-                .expected_seconds = 0.2 + static_cast<double>(phase.steps * phase.batch) * kStepsPerForward * variant.forward_seconds(),
+                .expected_seconds = 0.2 + static_cast<double>(phase.steps * phase.batch) * kStepsPerForward *
+                                              variant.forward_seconds(),
                 .resource = Resource::kSpareCores,
                 .run = TrainingTask{variant, on_mixtures, phase, plan_.split, plan_.precision, key}});
   }
 
   TaskId evaluation(const std::string& name, const VariantPlan& variant, TaskId trained, size_t first) const {
-    const auto block = std::span(plan_.trials).subspan(first, std::min(kTrialsPerTask, plan_.trials.size() - first));
+    const auto block =
+        std::span(plan_.trials).subspan(first, std::min(kTrialsPerTask, plan_.trials.size() - first));
     Fingerprint settings = Fingerprint().add("trials", block);
     for (const Condition& condition : variant.conditions) settings.add("gated", condition.gated);
     const auto passes = static_cast<double>(2 * block.size() * variant.conditions.size());
@@ -87,7 +92,8 @@ class TaskMaker {
                 .settings = settings,
                 .needs = {trained},
                 .expected_seconds = 0.75 * passes * variant.variant.forward_seconds(),
-                .run = EvaluationTask{variant.variant, variant.conditions, {block.begin(), block.end()}, plan_.precision}});
+                .run = EvaluationTask{
+                    variant.variant, variant.conditions, {block.begin(), block.end()}, plan_.precision}});
   }
 
   /// Adds a task that runs a network, described as for a CPU and without the corpora.
@@ -109,16 +115,19 @@ class TaskMaker {
 }  // namespace
 
 Plan plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planner) {
-  Plan plan{.corpora = {prepare_corpus(settings.talkers[0], planner), prepare_corpus(settings.talkers[1], planner)}};
+  Plan plan{.corpora = {prepare_corpus(settings.talkers[0], planner),
+                        prepare_corpus(settings.talkers[1], planner)}};
   plan.split = split_clips(settings, plan.corpora, planner);
   plan.trials = draw_trials(plan.split, key.child("trials"));
-  plan.precision = settings.precision.value_or(planner.has_gpu() ? nn::Precision::kBf16 : nn::Precision::kFp32);
+  plan.precision =
+      settings.precision.value_or(planner.has_gpu() ? nn::Precision::kBf16 : nn::Precision::kFp32);
 
   const TaskMaker maker(settings, plan, planner);
   plan.features = maker.features(key.child("features"));
   plan.baselines = maker.baselines();
   for (const Variant& variant : settings.variants) {
-    VariantPlan& own = plan.variants.emplace_back(VariantPlan{variant, make_conditions(variant.stages.size(), settings.conditions)});
+    VariantPlan& own = plan.variants.emplace_back(
+        VariantPlan{variant, make_conditions(variant.stages.size(), settings.conditions)});
     for (int64_t repeat = 0; repeat < settings.repeats; ++repeat) {
       own.repeats.push_back(maker.repeat(own, repeat, key.child(variant.name(), repeat)));
     }

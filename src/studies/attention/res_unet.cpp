@@ -17,14 +17,17 @@ ResUnet::ResBlock::ResBlock(nn::Layers& layers, const std::string& name, int64_t
       conv1(layers.convolution(name + ".conv1", in, out, 3)),
       norm1(layers.norm(name + ".norm1", out)),
       conv2(layers.convolution(name + ".conv2", out, out, 3)),
-      norm2(layers.norm(name + ".norm2", out, in != out ? &layers.bias(name + ".shortcut", out, in) : nullptr)) {}
+      norm2(layers.norm(name + ".norm2", out,
+                        in != out ? &layers.bias(name + ".shortcut", out, in) : nullptr)) {}
 
 nn::Signal ResUnet::ResBlock::operator()(nn::Pass& pass, const nn::Signal& x) const {
   const nn::Signal inner = pass.convolve(x, conv1, {.norm = &norm1});
-  return pass.convolve(inner, conv2, {.norm = &norm2, .residual = shortcut != nullptr ? pass.convolve(x, *shortcut) : x});
+  return pass.convolve(inner, conv2,
+                       {.norm = &norm2, .residual = shortcut != nullptr ? pass.convolve(x, *shortcut) : x});
 }
 
-ResUnet::Down::Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals)
+ResUnet::Down::Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage,
+                    const at::TensorOptions& reals)
     : resize({Method::kBilinear, size_of(below), blocks_of(stage), reals}),
       conv(layers.strided_convolution(name + ".conv", below.channels)),
       norm(layers.norm(name + ".norm", below.channels)) {}
@@ -33,7 +36,8 @@ nn::Signal ResUnet::Down::operator()(nn::Pass& pass, const nn::Signal& x) const 
   return pass.convolve(pass.resize(x, resize), conv, {.norm = &norm});
 }
 
-ResUnet::Up::Up(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals)
+ResUnet::Up::Up(nn::Layers& layers, const std::string& name, Stage below, Stage stage,
+                const at::TensorOptions& reals)
     : resize({Method::kBilinear, blocks_of(stage), size_of(below), reals}),
       enlarge({Method::kNearest, size_of(stage), size_of(below), reals}),
       transpose(layers.transposed_convolution(name + ".transpose", below.channels)),
@@ -60,8 +64,10 @@ ResUnet::ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOpt
       blocks.emplace_back(layers, fmt::format("{}.{}.blocks.{}", side, i, blocks.size()), in, out);
     };
     add_block(encoder_[i].blocks, "encoder", below.channels, stage.channels);
-    for (int64_t j = 0; j < variant.k; ++j) add_block(encoder_[i].blocks, "encoder", stage.channels, stage.channels);
-    for (int64_t j = 0; j < variant.m; ++j) add_block(decoder_[i].blocks, "decoder", stage.channels, stage.channels);
+    for (int64_t j = 0; j < variant.k; ++j)
+      add_block(encoder_[i].blocks, "encoder", stage.channels, stage.channels);
+    for (int64_t j = 0; j < variant.m; ++j)
+      add_block(decoder_[i].blocks, "decoder", stage.channels, stage.channels);
     if (i == 0) continue;
     encoder_[i].down.emplace(layers, fmt::format("encoder.{}.down", i), below, stage, reals);
     add_block(decoder_[i].blocks, "decoder", stage.channels, below.channels);

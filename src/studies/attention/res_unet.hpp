@@ -33,7 +33,8 @@ class ResUnet {
 
   /// From the stage below to this stage's size.
   struct Down {
-    Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage, const at::TensorOptions& reals);
+    Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage,
+         const at::TensorOptions& reals);
     nn::Signal operator()(nn::Pass& pass, const nn::Signal& x) const;
 
     nn::Resize resize;

@@ -46,7 +46,8 @@ std::vector<Stage> read_stage_table(const Setting& table) {
     if (sizes.size() != 3) row.refuse("needs three numbers, [channels, frequency, time]");
     const Stage below = stages.empty() ? Stage{1, kBins, kFrames} : stages.back();
     // S1 keeps the spectrogram's size, and a norm needs more than one value per channel.
-    stages.push_back({sizes[0].integer({1, kMaxChannels}), sizes[1].integer({stages.empty() ? kBins : 2, below.frequency}),
+    stages.push_back({sizes[0].integer({1, kMaxChannels}),
+                      sizes[1].integer({stages.empty() ? kBins : 2, below.frequency}),
                       sizes[2].integer({stages.empty() ? kFrames : 1, below.time})});
   }
   return stages;
@@ -58,7 +59,8 @@ std::map<int64_t, std::vector<Stage>> read_stage_tables(const Setting& section) 
     std::vector<Stage> stages = read_stage_table(table);
     const int64_t n = std::ssize(stages);
     if (key != std::to_string(n) || n < 2 || n > kMaxStages) {
-      table.refuse(fmt::format("has {} stages; a table has 2 to {}, and that number as its key", n, kMaxStages));
+      table.refuse(
+          fmt::format("has {} stages; a table has 2 to {}, and that number as its key", n, kMaxStages));
     }
     tables[n] = std::move(stages);
   }
@@ -72,7 +74,8 @@ std::set<int64_t> read_m(const Setting& axis, int64_t k) {
     for (const int64_t m : axis.integer_axis({0, kMaxBlocks}, "0")) values.insert(m);
     return values;
   }
-  for (const Setting& item : axis.items("[0, k]")) values.insert(item.text() == "k" ? k : item.integer({0, kMaxBlocks}));
+  for (const Setting& item : axis.items("[0, k]"))
+    values.insert(item.text() == "k" ? k : item.integer({0, kMaxBlocks}));
   if (values.empty()) axis.refuse("is an empty list; give whole numbers or k");
   return values;
 }
@@ -94,8 +97,8 @@ std::vector<Variant> read_variants(const Setting& section) {
 }
 
 void read_training(const Setting& training, Settings& settings) {
-  training.allow({"batch", "feature_steps", "clean_steps", "mixture_steps", "learning_rate", "feature_learning_rate",
-                  "feature_batch", "schedule", "precision"});
+  training.allow({"batch", "feature_steps", "clean_steps", "mixture_steps", "learning_rate",
+                  "feature_learning_rate", "feature_batch", "schedule", "precision"});
   const config::Range<double> rates{1e-8, 1};
   const int64_t batch = training["batch"].integer({1, 256}, 10);
   const double rate = training["learning_rate"].number(rates, 3e-3);
@@ -106,14 +109,15 @@ void read_training(const Setting& training, Settings& settings) {
                             training["feature_batch"].integer({2, 256}, 10),
                             training["feature_learning_rate"].number(rates, 3e-4), true};
   const std::string precision = training["precision"].choice({"auto", "fp32", "bf16"}, "auto");
-  if (precision != "auto") settings.precision = precision == "fp32" ? nn::Precision::kFp32 : nn::Precision::kBf16;
+  if (precision != "auto")
+    settings.precision = precision == "fp32" ? nn::Precision::kFp32 : nn::Precision::kBf16;
 }
 
 }  // namespace
 
 Settings read_settings(const Setting& section) {
-  section.allow({"talkers", "enrolment", "trim_s", "variants", "stages", "conditions", "repeats", "test_clips",
-                 "feature_net", "training"});
+  section.allow({"talkers", "enrolment", "trim_s", "variants", "stages", "conditions", "repeats",
+                 "test_clips", "feature_net", "training"});
   Settings settings{.variants = read_variants(section), .repeats = section["repeats"].integer({1, 1000}, 1)};
   for (const Setting& family : section["conditions"].items("[cumulative, single]")) {
     const bool single = family.choice({"cumulative", "single"}) == "single";
@@ -121,7 +125,8 @@ Settings read_settings(const Setting& section) {
   }
   if (section["test_clips"].given()) settings.test_clips = section["test_clips"].integer({1, 100'000});
   const Setting feature_net = section["feature_net"].allow({"hidden", "layers"});
-  settings.feature_net = {feature_net["hidden"].integer({1, 4096}, 768), feature_net["layers"].integer({1, 8}, 3)};
+  settings.feature_net = {feature_net["hidden"].integer({1, 4096}, 768),
+                          feature_net["layers"].integer({1, 8}, 3)};
   read_training(section["training"], settings);
   settings.talkers = {read_talker(section, kTalkerNames[0]), read_talker(section, kTalkerNames[1])};
   return settings;

@@ -19,9 +19,10 @@ void refuse_shared_audio(const std::array<Corpus, 2>& corpora, const engine::Pla
       if (talker == 0) {
         first_talker[hashes[file]] = file;
       } else if (const auto twin = first_talker.find(hashes[file]); twin != first_talker.end()) {
-        throw UserError(corpora[1].files[file].string(),
-                        fmt::format("is given for sp2, but is the same audio as sp1's {}; the talkers must differ",
-                                    corpora[0].files[twin->second].string()));
+        throw UserError(
+            corpora[1].files[file].string(),
+            fmt::format("is given for sp2, but is the same audio as sp1's {}; the talkers must differ",
+                        corpora[0].files[twin->second].string()));
       }
     }
   }
@@ -46,7 +47,8 @@ class Deck {
 
 }  // namespace
 
-Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora, const engine::Planner& planner) {
+Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora,
+                  const engine::Planner& planner) {
   refuse_shared_audio(corpora, planner);
   const int64_t fewest = std::min(corpora[0].clips, corpora[1].clips);
   const Split split{{corpora[0].clips, corpora[1].clips},
@@ -56,10 +58,11 @@ Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora
     const int64_t needed = Split::kFirstTraining + kMinTrainingClips + split.test;
     throw UserError(
         settings.talkers[talker].name,
-        fmt::format("{} has too little speech: {} usable clips of 4 s, where enrolment, training and {} for testing need "
+        fmt::format("{} has too little speech: {} usable clips of 4 s, where enrolment, training and {} for "
+                    "testing need "
                     "{}; give at least {} s{}",
-                    settings.talkers[talker].paths[0].string(), split.clips[talker], split.test, needed, 4 * needed,
-                    settings.test_clips ? ", or lower attention.test_clips" : ""));
+                    settings.talkers[talker].paths[0].string(), split.clips[talker], split.test, needed,
+                    4 * needed, settings.test_clips ? ", or lower attention.test_clips" : ""));
   }
   return split;
 }
@@ -68,14 +71,16 @@ std::vector<ClipPair> draw_trials(const Split& split, RandomKey key) {
   std::vector<ClipPair> trials(split.test);
   for (size_t talker = 0; talker < 2; ++talker) {
     const std::vector<int64_t> order = shuffled_indices(split.test, key.child("talker", talker));
-    for (size_t trial = 0; trial < trials.size(); ++trial) trials[trial][talker] = split.first_test(talker) + order[trial];
+    for (size_t trial = 0; trial < trials.size(); ++trial)
+      trials[trial][talker] = split.first_test(talker) + order[trial];
   }
   return trials;
 }
 
 std::vector<int64_t> draw_batches(const Split& split, const PhaseSettings& phase, RandomKey key) {
   std::vector<Deck> decks;
-  for (size_t deck = 0; deck < 4; ++deck) decks.emplace_back(split.training(deck % 2), key.child("deck", deck));
+  for (size_t deck = 0; deck < 4; ++deck)
+    decks.emplace_back(split.training(deck % 2), key.child("deck", deck));
   std::vector<int64_t> table(phase.steps * 3 * phase.batch);
   for (int64_t example = 0; example < phase.steps * phase.batch; ++example) {
     const int64_t target = example % 2;

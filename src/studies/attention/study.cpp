@@ -11,7 +11,8 @@ class AttentionStudy final : public engine::Study {
 
   void plan(engine::Planner& planner) override { plan_ = plan_tasks(settings_, key_, planner); }
 
-  void gather(const engine::Workspace& workspace, store::Writer& results, std::ostream& summary) const override {
+  void gather(const engine::Workspace& workspace, store::Writer& results,
+              std::ostream& summary) const override {
     attention::gather(settings_, plan_, workspace, results, summary);
   }
 

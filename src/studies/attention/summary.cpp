@@ -11,7 +11,8 @@ void AmiTable::add(const VariantPlan& variant, const std::vector<float>& ami) {
     double sum = 0;
     int count = 0;
     for (size_t i = 0; i < ami.size(); ++i) {
-      if (std::isnan(ami[i]) || variant.conditions[i / trials_ % variant.conditions.size()].gated != gated) continue;
+      if (std::isnan(ami[i]) || variant.conditions[i / trials_ % variant.conditions.size()].gated != gated)
+        continue;
       sum += ami[i];
       ++count;
     }
@@ -34,7 +35,8 @@ void AmiTable::add(const VariantPlan& variant, const std::vector<float>& ami) {
 std::string AmiTable::text() const {
   if (rows_.empty()) return {};
   std::string heading = fmt::format("{:<9}{:<22}", "variant", "attention at");
-  for (size_t stage = 1; stage <= stages_; ++stage) heading += fmt::format("{:>7}", fmt::format("S{}", stage));
+  for (size_t stage = 1; stage <= stages_; ++stage)
+    heading += fmt::format("{:>7}", fmt::format("S{}", stage));
   return fmt::format("\nMean AMI by stage, over {} trials\n{}\n{}\n", trials_, heading, rows_);
 }
 

@@ -6,8 +6,8 @@
 /// What the study's tasks do. The first two inputs of each are the talkers' corpora.
 namespace cocktail::attention {
 
-/// Phase 1. Writes `weights`, `loss` (step), `embeddings` (talker, kEmbeddingSize) and the attribute `accuracy`,
-/// the fraction of test clips whose talker it names.
+/// Phase 1. Writes `weights`, `loss` (step), `embeddings` (talker, kEmbeddingSize) and the attribute
+/// `accuracy`, the fraction of test clips whose talker it names.
 struct FeatureTask {
   FeatureNetSize size;
   PhaseSettings phase;
@@ -31,8 +31,8 @@ struct TrainingTask {
 };
 
 /// Some trials under all conditions. The third input is phase 3. Writes `correlation` (condition, trial,
-/// attended, source), `squared_error` (condition, trial, attended) and `example`: the first trial's spectrograms
-/// with all stages attending to sp1, to sp2, and to nobody.
+/// attended, source), `squared_error` (condition, trial, attended) and `example`: the first trial's
+/// spectrograms with all stages attending to sp1, to sp2, and to nobody.
 struct EvaluationTask {
   Variant variant;
   std::vector<Condition> conditions;
@@ -42,8 +42,8 @@ struct EvaluationTask {
   void operator()(engine::TaskContext& task) const;
 };
 
-/// What needs no network. Writes `mixture_correlation` (trial, source), `clean_correlation` (trial), and the first
-/// trial's `example_clean` and `example_mixture`.
+/// What needs no network. Writes `mixture_correlation` (trial, source), `clean_correlation` (trial), and the
+/// first trial's `example_clean` and `example_mixture`.
 struct BaselineTask {
   std::vector<ClipPair> trials;
 

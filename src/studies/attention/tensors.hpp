@@ -21,7 +21,8 @@ using Stfts = std::array<at::Tensor, 2>;
 /// All clips of the corpora that are a task's first two inputs.
 Stfts corpus_stfts(const engine::TaskContext& task, const at::TensorOptions& options);
 /// Just the clips of these trials, in their order.
-Stfts trial_stfts(const engine::TaskContext& task, std::span<const ClipPair> trials, const at::TensorOptions& options);
+Stfts trial_stfts(const engine::TaskContext& task, std::span<const ClipPair> trials,
+                  const at::TensorOptions& options);
 
 /// log10(max(|2X|², 1)). A mixture's STFT is the sum of its parts'.
 at::Tensor spectrogram_of(const at::Tensor& stft);

@@ -16,13 +16,16 @@ std::vector<double> learning_rates(const PhaseSettings& phase) {
   std::vector<double> rates(phase.steps, phase.learning_rate);
   for (int64_t step = 0; phase.one_cycle && step < phase.steps; ++step) {
     const double part = static_cast<double>(step) / static_cast<double>(phase.steps);
-    rates[step] *= part < kRisingPart ? std::lerp(kFirst, 1, ease(part / kRisingPart)) : ease((1 - part) / (1 - kRisingPart));
+    rates[step] *= part < kRisingPart ? std::lerp(kFirst, 1, ease(part / kRisingPart))
+                                      : ease((1 - part) / (1 - kRisingPart));
   }
   return rates;
 }
 
 at::Tensor batch_table(const Split& split, const PhaseSettings& phase, RandomKey key, at::Device device) {
-  return at::tensor(draw_batches(split, phase, key), at::kLong).view({phase.steps, 3, phase.batch}).to(device);
+  return at::tensor(draw_batches(split, phase, key), at::kLong)
+      .view({phase.steps, 3, phase.batch})
+      .to(device);
 }
 
 void run_steps(engine::TaskContext& task, nn::Optimiser& optimiser, nn::StateDict other_state,
@@ -46,33 +49,37 @@ void run_steps(engine::TaskContext& task, nn::Optimiser& optimiser, nn::StateDic
     const int64_t until = std::min(done + steps_per_look, optimiser.steps());
     for (; done < until; ++done) step();
     if (!std::isfinite(optimiser.losses()[done - 1].item<double>())) {
-      throw std::runtime_error(fmt::format("the loss is not finite at step {}; lower the learning rate", done));
+      throw std::runtime_error(
+          fmt::format("the loss is not finite at step {}; lower the learning rate", done));
     }
     task.progress(static_cast<double>(done) / static_cast<double>(optimiser.steps()), save);
   }
   write_tensor(task.output(), "loss", optimiser.losses());
 }
 
-void training_step(const Network& network, nn::Optimiser& optimiser, const at::Tensor& batches, const Stfts& stfts,
-                   const at::Tensor& embeddings) {
+void training_step(const Network& network, nn::Optimiser& optimiser, const at::Tensor& batches,
+                   const Stfts& stfts, const at::Tensor& embeddings) {
   const at::Tensor batch = optimiser.current(batches);
   const at::Tensor first = stfts[0].index_select(0, batch[1]);
   const at::Tensor second = stfts[1].index_select(0, batch[2]);
   const at::Tensor target = spectrogram_of(first.where(batch[0].eq(0).view({-1, 1, 1, 1}), second));
-  optimiser.step(network.attention
-                     ? network.learn(spectrogram_of(first.add(second)), target, embeddings.index_select(0, batch[0]))
-                     : network.learn(target, target, {}));
+  optimiser.step(network.attention ? network.learn(spectrogram_of(first.add(second)), target,
+                                                   embeddings.index_select(0, batch[0]))
+                                   : network.learn(target, target, {}));
 }
 
 void TrainingTask::operator()(engine::TaskContext& task) const {
-  const auto backend = nn::make_backend({.gpu = task.gpu(), .precision = precision, .threads = [&] { return task.threads(); }});
+  const auto backend = nn::make_backend(
+      {.gpu = task.gpu(), .precision = precision, .threads = [&] { return task.threads(); }});
   Network network(variant, on_mixtures, *backend);
   network.layers.initialise(key.child("weights"));
   if (task.input_count() > 3) network.layers.load(read_weights(task.input(3)));
-  const at::Tensor embeddings = on_mixtures ? map_tensor(task.input(2), "embeddings").to(backend->reals()) : at::Tensor();
+  const at::Tensor embeddings =
+      on_mixtures ? map_tensor(task.input(2), "embeddings").to(backend->reals()) : at::Tensor();
 
   const Stfts stfts = corpus_stfts(task, backend->reals());
-  const at::Tensor batches = batch_table(split, phase, key.child(on_mixtures ? "mixtures" : "clean"), stfts[0].device());
+  const at::Tensor batches =
+      batch_table(split, phase, key.child(on_mixtures ? "mixtures" : "clean"), stfts[0].device());
   nn::Optimiser optimiser(*backend, network.layers.parameters, learning_rates(phase));
   nn::Replay step(task.gpu() >= 0, [&] { training_step(network, optimiser, batches, stfts, embeddings); });
   run_steps(task, optimiser, {{"statistics", network.layers.statistics.all().value}}, std::ref(step));

@@ -6,7 +6,8 @@
 
 namespace cocktail::attention {
 
-/// One for each step. The cycle rises from a 25th of the peak and falls to nearly nothing, both along a cosine.
+/// One for each step. The cycle rises from a 25th of the peak and falls to nearly nothing, both along a
+/// cosine.
 std::vector<double> learning_rates(const PhaseSettings& phase);
 
 /// draw_batches() on a device.
@@ -18,7 +19,7 @@ void run_steps(engine::TaskContext& task, nn::Optimiser& optimiser, nn::StateDic
                const std::function<void()>& step);
 
 /// One step of phase 2 or, if the network has attention, of phase 3, on the optimiser's row of batch_table().
-void training_step(const Network& network, nn::Optimiser& optimiser, const at::Tensor& batches, const Stfts& stfts,
-                   const at::Tensor& embeddings);
+void training_step(const Network& network, nn::Optimiser& optimiser, const at::Tensor& batches,
+                   const Stfts& stfts, const at::Tensor& embeddings);
 
 }  // namespace cocktail::attention

@@ -8,7 +8,16 @@ const std::map<int64_t, std::vector<Stage>>& published_stages() {
   static const std::map<int64_t, std::vector<Stage>> tables = {
       {4, {{16, 256, 128}, {64, 85, 43}, {128, 28, 14}, {128, 8, 4}}},
       {6, {{8, 256, 128}, {16, 128, 64}, {32, 64, 32}, {64, 32, 16}, {128, 16, 8}, {128, 8, 4}}},
-      {9, {{8, 256, 128}, {12, 166, 83}, {16, 108, 54}, {24, 70, 35}, {32, 46, 23}, {48, 30, 15}, {64, 20, 10}, {128, 13, 6}, {128, 8, 4}}},
+      {9,
+       {{8, 256, 128},
+        {12, 166, 83},
+        {16, 108, 54},
+        {24, 70, 35},
+        {32, 46, 23},
+        {48, 30, 15},
+        {64, 20, 10},
+        {128, 13, 6},
+        {128, 8, 4}}},
   };
   return tables;
 }
@@ -17,7 +26,8 @@ std::string Variant::name() const { return fmt::format("n{}k{}m{}", stages.size(
 
 std::vector<int64_t> Variant::stage_table() const {
   std::vector<int64_t> table;
-  for (const auto& [channels, frequency, time] : stages) table.insert(table.end(), {channels, frequency, time});
+  for (const auto& [channels, frequency, time] : stages)
+    table.insert(table.end(), {channels, frequency, time});
   return table;
 }
 
@@ -29,7 +39,8 @@ double Variant::forward_seconds() const {
   double seconds = 0;
   for (const auto& [channels, frequency, time] : stages) {
     const auto values = static_cast<double>(channels * frequency * time);
-    seconds += convolutions * values * (kSecondsPerValue + kSecondsPerProduct * static_cast<double>(channels));
+    seconds +=
+        convolutions * values * (kSecondsPerValue + kSecondsPerProduct * static_cast<double>(channels));
   }
   return seconds;
 }

@@ -46,7 +46,8 @@ void time_training(const Network& network, int64_t batch, int rounds) {
   const at::Tensor embeddings = at::randn({2, kEmbeddingSize}, reals);
   const at::Tensor batches = batch_table(split, phase, RandomKey(1), reals.device());
   nn::Optimiser optimiser(network.backend, network.layers.parameters, learning_rates(phase));
-  nn::Replay step(reals.device().is_cuda(), [&] { training_step(network, optimiser, batches, stfts, embeddings); });
+  nn::Replay step(reals.device().is_cuda(),
+                  [&] { training_step(network, optimiser, batches, stfts, embeddings); });
   time_rounds(rounds, steps_per_round, optimiser.losses(), std::ref(step));
 }
 

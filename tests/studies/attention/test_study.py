@@ -1,0 +1,144 @@
+"""The attention study through the command line, checked against NumPy and the PyTorch twin."""
+
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+import torch
+import xarray as xr
+
+from cocktail_analysis.twin import load_network, spectrogram
+from support.networks import VARIANTS
+from support.programs import ROOT, command, run
+from support.results import differences
+from support.voices import read_talker
+
+SWEEP = ROOT / "sweeps/workstation.yaml"
+FP32 = {"attention.training.precision": "fp32"}
+
+
+def open_results(folder):
+    return xr.open_datatree(folder / "results.h5", engine="h5netcdf")
+
+
+@pytest.fixture(scope="module")
+def finished(tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    run(SWEEP, folder, settings=tiny | FP32)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def trial_waveforms(finished, talkers):
+    """(source, trial, sample), found from the files and offsets that the results give."""
+    study = open_results(finished)["attention"]
+    starts = study.trial_offset + 25 * study.trial_file.str.endswith("part10.wav")
+    clips = (starts.values.T / 4).round().astype(int)
+    assert sorted(clips[0]) == sorted(clips[1]) == [9, 10, 11]
+    return torch.tensor(np.stack([read_talker(f)[c] for f, c in zip(talkers.values(), clips, strict=True)]))
+
+
+def correlations(first, second):
+    return [np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in zip(first, second, strict=True)]
+
+
+def test_spectrograms_and_baselines(finished, trial_waveforms):
+    study = open_results(finished)["attention"]
+    clean = [spectrogram(waveforms) for waveforms in trial_waveforms]
+    mixture = spectrogram(trial_waveforms.sum(0))
+    np.testing.assert_allclose(study.example_clean, [clean[0][0], clean[1][0]], atol=1e-4)
+    np.testing.assert_allclose(study.example_mixture, mixture[0], atol=1e-4)
+    np.testing.assert_allclose(
+        study.mixture_correlation.T, [correlations(mixture, c) for c in clean], atol=1e-5
+    )
+    np.testing.assert_allclose(study.perfect_ami, 2 - 2 * np.array(correlations(*clean)), atol=1e-5)
+    levels = 10 * trial_waveforms.square().mean(2).log10()
+    np.testing.assert_allclose(study.trial_level_ratio, levels[0] - levels[1], atol=1e-4)
+    assert (round(study.frequency.values[0]), round(study.frequency.values[-1])) == (208, 2997)
+
+
+@torch.no_grad()
+def test_shared_evaluation_equals_running_the_twin_for_each_condition(finished, trial_waveforms):
+    variant = open_results(finished)["attention/n3k0m0"]
+    assert list(variant.condition.values) == ["none", "S3", "S2-S3", "all", "S1", "S2"]
+    assert variant.gated.values.tolist() == [[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1], [1, 0, 0], [0, 1, 0]]
+    network = load_network(finished / "weights/n3k0m0.pt")
+    clean = dict(zip(("sp1", "sp2"), map(spectrogram, trial_waveforms), strict=True))
+    for condition in variant.condition.values:
+        found = variant.sel(repeat=0, condition=condition)
+        r = {}
+        for attended in clean:
+            gated = variant.stage.values[found.gated == 1]
+            recovered = network(spectrogram(trial_waveforms.sum(0)), network.attend(attended), gated)
+            r[attended] = np.array([correlations(recovered, source) for source in clean.values()])
+            np.testing.assert_allclose(found.correlation.sel(attended=attended).T, r[attended], atol=2e-5)
+            error = (recovered - clean[attended]).square().mean((1, 2))
+            np.testing.assert_allclose(found.squared_error.sel(attended=attended), error, rtol=1e-4)
+            if condition in ("all", "none"):
+                example = found.example_recovered.sel(attention=attended if condition == "all" else "nobody")
+                np.testing.assert_allclose(example, recovered[0], atol=1e-3)
+        np.testing.assert_allclose(
+            found.ami, r["sp1"][0] - r["sp2"][0] + r["sp2"][1] - r["sp1"][1], atol=5e-5
+        )
+
+
+def test_training_teaches_attention(tiny, tmp_path):
+    longer = {"attention.training.mixture_steps": 150, "attention.training.feature_learning_rate": 0.02}
+    run(SWEEP, tmp_path, settings=tiny | longer | {"attention.training.feature_steps": 40})
+    study = open_results(tmp_path)["attention"]
+    assert study.feature_accuracy == 1
+    assert study["n3k0m0"].ami.sel(condition="all").min() > 0.3
+    assert (study["n3k0m0"].ami.sel(condition="none") == 0).all()
+
+
+def test_phases_without_steps_are_skipped_and_no_conditions_leaves_two(tiny, tmp_path):
+    nothing = "{feature_steps: 0, clean_steps: 0, mixture_steps: 0}"
+    run(SWEEP, tmp_path, settings=tiny | {"attention.training": nothing, "attention.conditions": "[]"})
+    results = open_results(tmp_path)
+    assert list(results["attention/n3k0m0"].condition.values) == ["none", "all"]
+    assert not any("clean" in name for name in results["run"].task.values)
+    assert (results["attention/n3k0m0"].ami == 0).all()
+
+
+def test_a_rerun_does_only_new_work(tiny, tmp_path):
+    run(SWEEP, tmp_path, settings=tiny)
+    assert " 0 to run" in run(SWEEP, tmp_path, settings=tiny).stderr
+    assert " 3 to run" in run(SWEEP, tmp_path, settings=tiny | {"attention.repeats": 2}).stderr
+    ami = open_results(tmp_path)["attention/n3k0m0"].ami.sel(condition="all")
+    assert (ami[0] != ami[1]).all()
+
+
+def test_all_18_variants_give_the_same_bits_on_1_2_and_3_ranks(tiny, tmp_path):
+    settings = {key: value for key, value in tiny.items() if key != "attention.variants"} | {
+        "attention.training": "{batch: 1, feature_steps: 2, clean_steps: 1, mixture_steps: 3}",
+        "attention.test_clips": 1,
+        "attention.conditions": "[]",
+    }
+    for ranks in (1, 2, 3):
+        run(SWEEP, tmp_path / str(ranks), ranks=ranks, settings=settings, options=["--threads", 1])
+        assert not differences(tmp_path / "1/results.h5", tmp_path / f"{ranks}/results.h5")
+    results = open_results(tmp_path / "3")
+    assert set(results["run"]["rank"].values) == {0, 1, 2}
+    assert sorted(results["attention"].children) == VARIANTS
+    assert all(np.isfinite(variant.correlation).all() for variant in results["attention"].children.values())
+    counts = [results["attention"][name].attrs["parameters"] for name in ("n6k3m3", "n4k1m0", "n9k1m0")]
+    assert counts == [8_851_977, 6_034_641, 6_476_937]
+
+
+def test_a_stopped_run_resumes_to_the_same_bits_on_other_threads(tiny, tmp_path):
+    steps = 4000 if torch.cuda.is_available() else 100
+    settings = tiny | {"attention.training.mixture_steps": steps}
+    run(SWEEP, tmp_path / "whole", settings=settings, options=["--threads", 1])
+
+    out = tmp_path / "resumed"
+    with subprocess.Popen(command(SWEEP, out, settings=settings | {"checkpoint_seconds": 0})) as process:
+        while not list(out.glob("checkpoints/mixture-*.h5")) and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(signal.SIGUSR1)
+    assert process.returncode == 75
+    assert list(out.glob("checkpoints/mixture-*.h5"))
+    run(SWEEP, out, settings=settings, options=["--threads", 3])
+    assert not differences(tmp_path / "whole/results.h5", out / "results.h5")
+    assert not list(out.glob("checkpoints/*"))
