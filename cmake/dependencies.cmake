@@ -7,6 +7,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
+find_package(Eigen3 REQUIRED)
 find_package(Torch REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -5,3 +5,5 @@ function(cocktail_study name)
   cocktail_module(studies/${name} PUBLIC cocktail_config cocktail_engine ${ARGN})
   target_link_libraries(cocktail_studies PUBLIC cocktail_${name})
 endfunction()
+
+cocktail_study(gdmm Eigen3::Eigen PRIVATE hwy::hwy)

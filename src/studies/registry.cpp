@@ -7,13 +7,14 @@
 #include <ranges>
 
 #include "core/random.hpp"
+#include "studies/gdmm/study.hpp"
 
 namespace cocktail::studies {
 namespace {
 
 using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& section, RandomKey key);
 
-const std::map<std::string, MakeStudy> kStudies = {};
+const std::map<std::string, MakeStudy> kStudies = {{"gdmm", gdmm::make}};
 
 }  // namespace
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/task.hpp"
+#include "studies/gdmm/settings.hpp"
+
+namespace cocktail::gdmm {
+
+/// Consecutive repeats. A repeat's draws depend on the key and on its own number alone.
+struct Block {
+  RandomKey key;
+  int64_t first;
+  int64_t count;
+};
+
+/// Trains each repeat's mixture and draws its test rows.
+engine::Task fit_task(const Settings& settings, const Block& block, double rotation_deg);
+
+/// Tests those mixtures at one mixing fraction. Its file holds "error" and "signal_choice", as
+/// repeat × attention.
+engine::Task score_task(const Settings& settings, const Block& block, const Curve& curve, double fraction,
+                        engine::TaskId fit);
+
+}  // namespace cocktail::gdmm
