@@ -6,4 +6,4 @@ function(cocktail_study name)
   target_link_libraries(cocktail_studies PUBLIC cocktail_${name})
 endfunction()
 
-cocktail_study(gdmm Eigen3::Eigen PRIVATE hwy::hwy)
+cocktail_study(gdmm Eigen3::Eigen hwy::hwy)

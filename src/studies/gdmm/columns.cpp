@@ -1,5 +1,7 @@
 #include "studies/gdmm/columns.hpp"
 
+#include <algorithm>
+
 #include "studies/gdmm/sizes.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -59,20 +61,25 @@ void multiply(const double* table, size_t rows, size_t columns, const double* fa
 
 void multiply_transposed(const double* table, size_t rows, size_t columns, const double* factors,
                          double* product) {
-  for (size_t c = 0; c < columns; ++c) {
-    auto sum0 = hn::Zero(kTag), sum1 = sum0, sum2 = sum0, sum3 = sum0;
-    for (size_t row = 0; row < rows; row += hn::Lanes(kTag)) {
-      const size_t left = rows - row;
-      const auto value = hn::LoadN(kTag, table + c * rows + row, left);
-      sum0 = hn::MulAdd(value, hn::LoadN(kTag, factors + row, left), sum0);
-      sum1 = hn::MulAdd(value, hn::LoadN(kTag, factors + rows + row, left), sum1);
-      sum2 = hn::MulAdd(value, hn::LoadN(kTag, factors + 2 * rows + row, left), sum2);
-      sum3 = hn::MulAdd(value, hn::LoadN(kTag, factors + 3 * rows + row, left), sum3);
+  constexpr size_t kChunk = 512;  // Rows whose factors stay in the first-level cache.
+  std::fill_n(product, columns * kComponents, 0);
+  for (size_t first = 0; first < rows; first += kChunk) {
+    const size_t end = std::min(rows, first + kChunk);
+    for (size_t c = 0; c < columns; ++c) {
+      auto sum0 = hn::Zero(kTag), sum1 = sum0, sum2 = sum0, sum3 = sum0;
+      for (size_t row = first; row < end; row += hn::Lanes(kTag)) {
+        const size_t left = rows - row;
+        const auto value = hn::LoadN(kTag, table + c * rows + row, left);
+        sum0 = hn::MulAdd(value, hn::LoadN(kTag, factors + row, left), sum0);
+        sum1 = hn::MulAdd(value, hn::LoadN(kTag, factors + rows + row, left), sum1);
+        sum2 = hn::MulAdd(value, hn::LoadN(kTag, factors + 2 * rows + row, left), sum2);
+        sum3 = hn::MulAdd(value, hn::LoadN(kTag, factors + 3 * rows + row, left), sum3);
+      }
+      product[c] += hn::ReduceSum(kTag, sum0);
+      product[columns + c] += hn::ReduceSum(kTag, sum1);
+      product[2 * columns + c] += hn::ReduceSum(kTag, sum2);
+      product[3 * columns + c] += hn::ReduceSum(kTag, sum3);
     }
-    product[c] = hn::ReduceSum(kTag, sum0);
-    product[columns + c] = hn::ReduceSum(kTag, sum1);
-    product[2 * columns + c] = hn::ReduceSum(kTag, sum2);
-    product[3 * columns + c] = hn::ReduceSum(kTag, sum3);
   }
 }
 

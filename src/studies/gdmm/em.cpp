@@ -23,6 +23,7 @@ constexpr double kRidge = 1e-6;
 constexpr double kPseudoCount = 1;
 
 Index product_term(Index features, Index a, Index b) { return kClasses + features + a * (a + 1) / 2 + b; }
+Index term_count(Index features) { return product_term(features, features, 0); }
 
 /// The factors of a row's terms in ln[π Q_c N(v; μ, Σ)].
 void write_factors(const Component& component, Eigen::Ref<VectorXd> factors) {
@@ -59,22 +60,22 @@ Component estimate(const VectorXd& sums, Index rows, Index features) {
 
 }  // namespace
 
-Em::Em(const MatrixXd& rows)
-    : rows_(rows), terms_(MatrixXd::Zero(rows.rows(), product_term(rows.cols(), rows.cols(), 0))) {
-  for (Index row = 0; row < rows.rows(); ++row) terms_(row, class_of(row)) = 1;
-  terms_.middleCols(kClasses, rows.cols()) = rows;
+Em::Em(const MatrixXd& rows) : rows_(rows), terms_(rows.rows() * term_count(rows.cols())) {
+  auto terms = MatrixXd::Map(terms_.data(), rows.rows(), term_count(rows.cols()));
+  for (Index row = 0; row < rows.rows(); ++row) terms(row, class_of(row)) = 1;
+  terms.middleCols(kClasses, rows.cols()) = rows;
   for (Index a = 0; a < rows.cols(); ++a) {
     for (Index b = 0; b <= a; ++b) {
-      terms_.col(product_term(rows.cols(), a, b)) = rows.col(a).cwiseProduct(rows.col(b));
+      terms.col(product_term(rows.cols(), a, b)) = rows.col(a).cwiseProduct(rows.col(b));
     }
   }
 }
 
 double Em::step(Mixture& mixture) const {
-  const Index rows = terms_.rows(), terms = terms_.cols();
+  const Index rows = rows_.rows(), terms = term_count(rows_.cols());
   MatrixXd factors(terms, kComponents);
   for (int k = 0; k < kComponents; ++k) write_factors(mixture[k], factors.col(k));
-  MatrixXd responsibilities(rows, kComponents);
+  hwy::AlignedVector<double> responsibilities(rows * kComponents);
   multiply(terms_.data(), rows, terms, factors.data(), responsibilities.data());
   const std::vector<double> log_likelihoods = softmax_rows(responsibilities.data(), rows, kComponents);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/aligned_allocator.h>
+
 #include "core/random.hpp"
 #include "studies/gdmm/mixture.hpp"
 
@@ -22,7 +24,8 @@ class Em {
   Eigen::MatrixXd rows_;
   /// For each row: its class (one-hot), its features v_a, and their products v_a v_b for b ≤ a. The log
   /// density is linear in these and the update needs only their weighted sums, so a step is two products.
-  Eigen::MatrixXd terms_;
+  /// Column-major, and aligned for wider vectors than Eigen's.
+  hwy::AlignedVector<double> terms_;
 };
 
 }  // namespace cocktail::gdmm

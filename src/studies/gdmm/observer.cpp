@@ -96,13 +96,11 @@ ArrayXXd Observer::expected_values(const MatrixXd& gist, Index candidate) const 
 Inference Observer::infer(const Eigen::Ref<const MatrixXd>& rows) const {
   const Index count = rows.rows(), candidates = std::ssize(candidates_);
   const MatrixXd gist = rows(Eigen::placeholders::all, gist_);
-  const ArrayXXd before = log_weights(gist);
+  ArrayXXd before = log_weights(gist);
+  before.colwise() -= before.rowwise().maxCoeff().eval();  // Keeps far rows' precision in floats.
   Inference result{.responsibilities = softmax(before)};
   const ArrayXXf shares = result.responsibilities.cast<float>();
-  const ArrayXXf log_shares = (before.colwise() - before.rowwise().maxCoeff()).cast<float>();
-  Forecast forecast{.rows = static_cast<size_t>(count),
-                    .responsibilities = shares.data(),
-                    .log_responsibilities = log_shares.data()};
+  Forecast forecast{.rows = static_cast<size_t>(count), .responsibilities = shares.data()};
   for (int a = 0; a < kAttentions; ++a) {
     Appraisal& appraisal = result.appraisals[a];
     appraisal.prior = result.responsibilities.matrix() * first_class_.col(a);
@@ -115,16 +113,19 @@ Inference Observer::infer(const Eigen::Ref<const MatrixXd>& rows) const {
   for (Index j = 0; j < candidates; ++j) {
     const ArrayXXd means = expected_values(gist, j);
     ArrayXXd after(count, kComponents);
+    ArrayXXf log_peaks(count, kComponents);
     for (int k = 0; k < kComponents; ++k) {
       const double deviation = components_[k].deviations[j];
       const auto offsets = rows.col(candidates_[j]).array() - means.col(k);
       after.col(k) = before.col(k) - std::log(deviation) - offsets.square() * (0.5 / (deviation * deviation));
+      log_peaks.col(k) = (before.col(k) - std::log(deviation)).cast<float>();
       forecast.deviations[k] = deviation;
     }
     after = softmax(std::move(after));
 
     const ArrayXXf narrow_means = means.cast<float>();
     forecast.means = narrow_means.data();
+    forecast.log_peaks = log_peaks.data();
     ArrayXXf remaining = ArrayXXf::Zero(count, kAttentions);
     add_expected_entropy(forecast, nodes_, remaining.data());
     for (int a = 0; a < kAttentions; ++a) {

@@ -12,7 +12,7 @@ std::vector<Node> gauss_hermite(int count) {
   std::vector<Node> nodes(count);
   for (int i = 0; i < count; ++i) {
     const double first = solver.eigenvectors()(0, i);
-    nodes[i] = {solver.eigenvalues()[i], first * first};
+    nodes[i] = {static_cast<float>(solver.eigenvalues()[i]), static_cast<float>(first * first)};
   }
   return nodes;
 }

@@ -5,8 +5,8 @@
 namespace cocktail::gdmm {
 
 struct Node {
-  double position;
-  double weight;
+  float position;
+  float weight;
 };
 
 /// The Gauss–Hermite rule for the mean of f(z) over a standard normal z: Σ weight · f(position).
