@@ -34,7 +34,7 @@ lint: $(BUILD)/build.ninja
 	ruff check
 	ruff format --check
 	mypy --strict analysis/cocktail_analysis
-	run-clang-tidy -quiet -p $(BUILD) -j $(JOBS) '$(CURDIR)/(src|tests)/.*\.cpp$$'
+	run-clang-tidy -quiet -extra-arg=-isystem$(ENV)/include -p $(BUILD) -j $(JOBS) '$(CURDIR)/(src|tests)/.*\.cpp$$'
 
 format: $(ENV)/.ready
 	clang-format -i $(CXX_FILES)

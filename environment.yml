@@ -44,5 +44,5 @@ dependencies:
   - pytest
   - ruff
   - mypy
-  - clang
-  - clang-tools
+  - clang=22
+  - clang-tools=22

@@ -7,6 +7,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
+find_package(Eigen3 REQUIRED)
 
 # A login node has no GPU to ask, so a CUDA build is for Ampere, Hopper and later unless told otherwise.
 if(NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})

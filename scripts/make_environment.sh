@@ -17,3 +17,9 @@ export CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true
 action=create
 if [ -d "$prefix/conda-meta" ]; then action=update; fi
 "$tool" env "$action" --quiet --prefix "$prefix" --file "$file"
+
+# UCX, which Open MPI loads, spends 0.4 s of every start on hooks that only large messages need.
+ucx=$prefix/etc/ucx/ucx.conf
+if [ -f "$ucx" ] && ! grep -q '^UCX_MEM_EVENTS=' "$ucx"; then
+  sed -i '1i UCX_MEM_EVENTS=no' "$ucx"
+fi

@@ -8,3 +8,6 @@ attention:
   test_clips: 10
   feature_net: {hidden: 96}
   training: {batch: 4, feature_steps: 100, feature_learning_rate: 3e-3, clean_steps: 100, mixture_steps: 1000}
+gdmm:
+  mixing_fraction: {from: 0, to: 0.2, step: 0.02}
+  repeats: 10

@@ -7,3 +7,4 @@ function(cocktail_study name)
 endfunction()
 
 cocktail_study(attention cocktail_nn PRIVATE cocktail_audio cocktail_dsp torch OpenMP::OpenMP_CXX)
+cocktail_study(gdmm Eigen3::Eigen hwy::hwy)

@@ -8,6 +8,7 @@
 
 #include "core/random.hpp"
 #include "studies/attention/study.hpp"
+#include "studies/gdmm/study.hpp"
 
 namespace cocktail::studies {
 namespace {
@@ -16,6 +17,7 @@ using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& sect
 
 const std::map<std::string, MakeStudy> kStudies = {
     {"attention", attention::make},
+    {"gdmm", gdmm::make},
 };
 
 }  // namespace
