@@ -6,5 +6,5 @@ function(cocktail_study name)
   target_link_libraries(cocktail_studies PUBLIC cocktail_${name})
 endfunction()
 
-cocktail_study(attention cocktail_nn PRIVATE cocktail_audio cocktail_dsp torch OpenMP::OpenMP_CXX)
+cocktail_study(attention cocktail_nn PRIVATE cocktail_audio cocktail_dsp torch)
 cocktail_study(gdmm Eigen3::Eigen hwy::hwy)

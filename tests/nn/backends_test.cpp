@@ -16,8 +16,8 @@ class Bench {
   Bench(const BackendChoice& choice, int64_t in, int64_t out, int64_t taps)
       : backend(make_backend(choice)),
         kernel(layers.convolution("kernel", in, out, taps)),
-        in_norm(layers.norm("in", in, 1, &layers.bias("in_residual", in, 1))),
-        out_norm(layers.norm("out", out, 1, &layers.bias("out_residual", out, 1))) {
+        in_norm(layers.norm("in", in, &layers.bias("in_residual", in, 1))),
+        out_norm(layers.norm("out", out, &layers.bias("out_residual", out, 1))) {
     layers.allocate(backend->reals(), backend->activations());
     for (const at::Tensor& tensor :
          {layers.parameters.all().value, layers.statistics.all().value, in_norm.state, out_norm.state}) {

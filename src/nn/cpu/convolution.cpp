@@ -5,8 +5,7 @@
 #define HWY_TARGET_INCLUDE "nn/cpu/convolution.cpp"
 #include <hwy/foreach_target.h>
 
-#include "nn/cpu/products-inl.hpp"
-#include "nn/cpu/winograd-inl.hpp"
+#include "nn/cpu/packing-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cocktail::nn::cpu::HWY_NAMESPACE {
@@ -15,97 +14,42 @@ namespace {
 int ceiling(int value, int step) { return (value + step - 1) / step; }
 int round_up(int value, int step) { return ceiling(value, step) * step; }
 
-/// An odd number of cache lines, so that the planes of a stack fall in different cache sets.
-size_t stride_for(size_t floats) { return ((floats + 15) / 16 | 1) * 16; }
-
 /// A convolution of `deep` into the sink. The backward pass is the convolution of the gradient with the
 /// kernel mirrored and transposed; correlating what that reads with `wide`, the forward input, gives the
 /// kernel's gradient from the same transformed patches.
-class Convolution {
+class Convolution : Packing {
  public:
   Convolution(const In& deep, const In* wide, const KernelView<float>& kernel, const Out& sink)
-      : deep_(deep),
+      : Packing(kernel, wide != nullptr),
+        deep_(deep),
         wide_(wide),
-        kernel_(kernel),
         sink_(sink),
         shape_(sink.shape),
-        depth_(wide ? kernel.out : kernel.in),
-        width_(wide ? kernel.in : kernel.out),
-        planes_(kernel.taps == 1 ? 1 : kPlanes),
-        matrix_(size_t(depth_) * width_),
-        packed_stride_(stride_for(matrix_)) {}
+        kernel_size_(kernel.taps * matrix) {}
 
   void run(Team& team) {
     // Each chunk has a gradient of its own to clear and add up, which is worth some ten rows of the products.
     constexpr int kRowsPerChunk = 128;
-    const int units = planes_ == 1 ? shape_.pixels() : shape_.batch * ceiling(shape_.height, kTile);
-    const int rows = planes_ == 1 ? units : units * ceiling(shape_.width, kTile);
+    const int units = planes == 1 ? shape_.pixels() : shape_.batch * ceiling(shape_.height, kTile);
+    const int rows = planes == 1 ? units : units * ceiling(shape_.width, kTile);
     const int chunks =
         std::min(units, std::clamp<int>(std::bit_floor<unsigned>(rows / kRowsPerChunk), 2, 32));
 
-    const size_t kernel_size = kernel_.taps * matrix_;
-    weights_ = team.shared.take(planes_ * packed_stride_ + (wide_ ? chunks * kernel_size : 0));
-    float* gradients = weights_ + planes_ * packed_stride_;
-    if (sink_.out) team.run(width_ / kGroup, [&](int group, Scratch&) { pack(group * kGroup); });
+    weights_ = team.shared.take(planes * packed_stride + (wide_ ? chunks * kernel_size_ : 0));
+    float* gradients = weights_ + planes * packed_stride;
+    if (sink_.out) team.run(width / kGroup, [&](int group, Scratch&) { pack(group * kGroup, weights_); });
     team.run(chunks, sink_, [&](int chunk, Scratch& scratch, float* sums) {
       const int first = chunk_start(units, chunks, chunk);
       const int last = chunk_start(units, chunks, chunk + 1);
-      float* gradient = gradients + (wide_ ? chunk * kernel_size : 0);
-      planes_ == 1 ? pointwise(first, last, scratch, sums, gradient)
-                   : winograd(first, last, scratch, sums, gradient);
+      float* gradient = gradients + (wide_ ? chunk * kernel_size_ : 0);
+      planes == 1 ? pointwise(first, last, scratch, sums, gradient)
+                  : winograd(first, last, scratch, sums, gradient);
     });
     if (wide_)
-      team.run(width_ / kGroup, [&](int group, Scratch&) { unpack(group * kGroup, gradients, chunks); });
+      team.run(width / kGroup, [&](int group, Scratch&) { unpack(group * kGroup, gradients, chunks); });
   }
 
  private:
-  /// Where the kernel keeps tap `tap` of the packed matrix's (row, column).
-  size_t kernel_index(int tap, int row, int column) const {
-    return wide_ ? (kernel_.taps - 1 - tap) * matrix_ + row * width_ + column
-                 : tap * matrix_ + column * depth_ + row;
-  }
-
-  /// The packed vector that starts at (row, column).
-  HWY_INLINE Vector gather_weights(int tap, int row, int column) const {
-    const float* from = kernel_.weights + kernel_index(tap, row, column);
-    HWY_ALIGN float lanes[kLanes];
-    if (wide_) {
-      const Vector first = load_repeated(from);
-      return kParts == 1 ? first : hn::OddEven(load_repeated(from + width_), first);
-    }
-    for (int i = 0; i < kGroup; ++i)
-      std::memcpy(lanes + i * kParts, from + i * depth_, kParts * sizeof(float));
-    return load(lanes);
-  }
-
-  void pack(int column) const {
-    for (int row = 0; row < depth_; row += kParts) {
-      float* to = weights_ + packed_index(row, column, depth_);
-      if (planes_ == 1) {
-        store(gather_weights(0, row, column), to);
-        continue;
-      }
-      transform<TapsToPlanes>([&](int i, int j) HWY_ATTR { return gather_weights(3 * i + j, row, column); },
-                              [&](int i, int j, Vector value)
-                                  HWY_ATTR { store(value, to + plane_of(i, j) * packed_stride_); });
-    }
-  }
-
-  void unpack(int column, const float* gradients, int chunks) const {
-    for (int tap = 0; tap < kernel_.taps; ++tap) {
-      for (int row = 0; row < depth_; row += kParts) {
-        const float* from = gradients + tap * matrix_ + packed_index(row, column, depth_);
-        Vector sum = load(from);
-        for (int chunk = 1; chunk < chunks; ++chunk)
-          sum = hn::Add(sum, load(from + chunk * kernel_.taps * matrix_));
-        if constexpr (kParts == 2)
-          sum = hn::ConcatLowerLower(kTag, hn::ConcatOdd(kTag, sum, sum), hn::ConcatEven(kTag, sum, sum));
-        float* to = kernel_.gradient + kernel_index(tap, row, column);
-        store_parts(sum, to, to + width_);
-      }
-    }
-  }
-
   /// Lists what a piece of work will read and write, given the pixels of `deep_` and the sink that are new to
   /// it.
   void look_ahead(Lookahead& lookahead, size_t deep_pixel, size_t pixel, size_t pixels) const {
@@ -115,36 +59,31 @@ class Convolution {
     };
     const float* input = wide_ ? wide_->data : nullptr;
     for (const float* tensor : {static_cast<const float*>(sink_.out), sink_.addend, sink_.normalised}) {
-      if (tensor != input) add(tensor, pixel, width_);
+      if (tensor != input) add(tensor, pixel, width);
     }
-    add(input, pixel, width_);
-    add(deep_.normalised, deep_pixel, depth_);
-    add(deep_.data, deep_pixel, depth_);
+    add(input, pixel, width);
+    add(deep_.normalised, deep_pixel, depth);
+    add(deep_.data, deep_pixel, depth);
   }
 
   Operands operands(int rows, int most_rows, Lookahead& lookahead) const {
-    return {planes_,
-            rows,
-            depth_,
-            width_,
-            stride_for(most_rows * depth_),
-            stride_for(most_rows * width_),
-            packed_stride_,
-            lookahead};
+    return {
+        planes,        rows,     depth, width, stride_for(most_rows * depth), stride_for(most_rows * width),
+        packed_stride, lookahead};
   }
 
   /// A 1×1 convolution of pixels [first, last).
   void pointwise(int first, int last, Scratch& scratch, float* sums, float* gradient) const {
-    const int block = round_up(std::max(32, 4096 / (depth_ + width_)), kRowBlock);
-    float* deep = scratch.take(block * (depth_ + width_));
-    float* wide = deep + block * depth_;
+    const int block = round_up(std::max(32, 4096 / (depth + width)), kRowBlock);
+    float* deep = scratch.take(block * (depth + width));
+    float* wide = deep + block * depth;
     Lookahead lookahead;
     for (int pixel = first; pixel < last; pixel += block) {
       const Operands sizes = operands(std::min(block, last - pixel), block, lookahead);
       look_ahead(lookahead, pixel + block, pixel + block, block);
-      read_run(deep_, pixel, sizes.rows, depth_, deep);
+      read_run(deep_, pixel, sizes.rows, depth, deep);
       if (wide_) {
-        read_run(*wide_, pixel, sizes.rows, width_, wide);
+        read_run(*wide_, pixel, sizes.rows, width, wide);
         correlate(sizes, deep, wide, gradient, pixel != first);
       }
       if (!sink_.out) continue;
@@ -195,7 +134,7 @@ class Convolution {
   void winograd(int first, int last, Scratch& scratch, float* sums, float* gradient) const {
     // Small blocks keep narrow layers' planes in the L1 cache; wide layers need many tiles per pass over the
     // weights.
-    const int wanted = matrix_ <= 256 ? 12 : matrix_ <= 1024 ? 24 : 48;
+    const int wanted = matrix <= 256 ? 12 : matrix <= 1024 ? 24 : 48;
     const int across = ceiling(shape_.width, kTile);
     const int band = std::min(last - first, std::max(1, wanted / across));
     const int block = round_up(ceiling(band * across, ceiling(band * across, wanted)), kRowBlock);
@@ -205,17 +144,17 @@ class Convolution {
     Lookahead lookahead;
     Operands sizes = operands(0, block, lookahead);
     const size_t band_pixels = size_t(band) * kPatch * pitch;
-    float* memory = scratch.take(band_pixels * (depth_ + width_) + 2 * kLanes +
-                                 kPlanes * (sizes.deep_stride + sizes.wide_stride + packed_stride_));
+    float* memory = scratch.take(band_pixels * (depth + width) + 2 * kLanes +
+                                 kPlanes * (sizes.deep_stride + sizes.wide_stride + packed_stride));
     const auto carve = [&](int channels, size_t plane_stride, int margin) {
       // The image, which begins after the margin, is what must start on a vector boundary.
       float* rows = memory + margin * channels % kLanes;
-      float* planes = memory + band_pixels * channels + kLanes;
-      memory = planes + kPlanes * plane_stride;
-      return TileBlock{rows, pitch, channels, nullptr, 0, planes, static_cast<ptrdiff_t>(plane_stride)};
+      float* stack = memory + band_pixels * channels + kLanes;
+      memory = stack + kPlanes * plane_stride;
+      return TileBlock{rows, pitch, channels, nullptr, 0, stack, static_cast<ptrdiff_t>(plane_stride)};
     };
-    TileBlock deep = carve(depth_, sizes.deep_stride, 1);
-    TileBlock wide = carve(width_, sizes.wide_stride, 0);
+    TileBlock deep = carve(depth, sizes.deep_stride, 1);
+    TileBlock wide = carve(width, sizes.wide_stride, 0);
     float* plane_gradients = memory;
 
     for (int strip = first; strip < last; strip += band) {
@@ -244,27 +183,22 @@ class Convolution {
       }
       if (!sink_.out) continue;
       for_each_row(strip, strips, kTile, [&](int row, int pixel) HWY_ATTR {
-        if (pixel >= 0) write_run(wide.rows + row * pitch * width_, sink_, pixel, shape_.width, sums);
+        if (pixel >= 0) write_run(wide.rows + row * pitch * width, sink_, pixel, shape_.width, sums);
       });
     }
-    for (size_t at = 0; wide_ && at < matrix_; at += kLanes) {
+    for (size_t at = 0; wide_ && at < matrix; at += kLanes) {
       transform<PlanesToTaps>(
-          [&](int i, int j) HWY_ATTR { return load(plane_gradients + plane_of(i, j) * packed_stride_ + at); },
-          [&](int i, int j, Vector value) HWY_ATTR { store(value, gradient + (3 * i + j) * matrix_ + at); });
+          [&](int i, int j) HWY_ATTR { return load(plane_gradients + plane_of(i, j) * packed_stride + at); },
+          [&](int i, int j, Vector value) HWY_ATTR { store(value, gradient + (3 * i + j) * matrix + at); });
     }
   }
 
   const In& deep_;
   /// Null in the forward pass.
   const In* wide_;
-  const KernelView<float>& kernel_;
   const Out& sink_;
   Shape shape_;
-  int depth_;
-  int width_;
-  int planes_;
-  size_t matrix_;
-  size_t packed_stride_;
+  size_t kernel_size_;
   float* weights_ = nullptr;
 };
 

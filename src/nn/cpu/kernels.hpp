@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/thread_team.hpp"
 #include "nn/views.hpp"
 
 namespace cocktail::nn::cpu {
@@ -41,6 +42,7 @@ class Team {
   std::function<int()> threads_;
   std::vector<Scratch> scratch_;
   std::vector<float> sums_;
+  ThreadTeam team_;
 };
 
 /// The start of part `chunk` when `total` is cut into `chunks`.

@@ -1,7 +1,4 @@
-#include <omp.h>
-
 #include <algorithm>
-#include <exception>
 
 #ifdef __SSE__
 #include <xmmintrin.h>
@@ -38,20 +35,12 @@ float* Scratch::take(size_t floats) {
 }
 
 void Team::run(int chunks, const std::function<void(int, Scratch&)>& body) {
-  const int threads = std::min(threads_(), chunks);
+  const int threads = threads_();
   scratch_.resize(std::max<size_t>(scratch_.size(), threads));
-  std::exception_ptr failure;
-#pragma omp parallel for num_threads(threads) schedule(static)
-  for (int chunk = 0; chunk < chunks; ++chunk) {
+  team_.run(chunks, threads, [&](size_t chunk, int thread) {
     [[maybe_unused]] const FlushDenormals flush;
-    try {
-      body(chunk, scratch_[omp_get_thread_num()]);
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+    body(static_cast<int>(chunk), scratch_[thread]);
+  });
 }
 
 void Team::run(int chunks, const Out& sink, const std::function<void(int, Scratch&, float*)>& body) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
 #include <numeric>
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
+#include "core/thread_team.hpp"
 #include "dsp/mel.hpp"
 #include "studies/attention/front_end.hpp"
 
@@ -31,22 +31,6 @@ struct Clip {
   int64_t file;
   double offset_s;
 };
-
-/// Calls body(i) for each i below `count`, and rethrows the failure with the lowest i.
-void in_parallel(size_t count, int threads, const std::function<void(size_t)>& body) {
-  std::vector<std::exception_ptr> failures(count);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (size_t i = 0; i < count; ++i) {
-    try {
-      body(i);
-    } catch (...) {
-      failures[i] = std::current_exception();
-    }
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-}
 
 double rms(const std::vector<float>& samples) {
   return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) / kClipSamples);
@@ -111,7 +95,7 @@ void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
   std::vector<double> levels(clips.size());
   out.reserve("stft", {clips.size(), kBins, kFrames, 2});
   out.reserve("mel", {clips.size(), kMelFrames, kMelBands});
-  in_parallel(clips.size(), task.threads(), [&](size_t i) {
+  ThreadTeam().run(clips.size(), task.threads(), [&](size_t i, int) {
     thread_local dsp::Stft stft(kStft);
     thread_local dsp::LogMel mel(kRateHz, kMelWindowSamples, kMelHopSamples, kMelBands);
     std::vector<float> samples = std::move(clips[i].samples);
@@ -133,7 +117,7 @@ void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
 void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files, engine::TaskContext& task) {
   const auto enrols = [&](size_t file) { return file == 0 && talker.enrolment; };
   std::vector<Recording> recordings(files.size());
-  in_parallel(files.size(), task.threads(), [&](size_t i) {
+  ThreadTeam().run(files.size(), task.threads(), [&](size_t i, int) {
     recordings[i] = read_recording(files[i], enrols(i) ? "" : talker.voice, talker.trim_s);
   });
 
