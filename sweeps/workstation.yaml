@@ -6,4 +6,4 @@ seed: 1
 attention:
   variants: {n: [4, 6, 9], k: [1, 2, 3], m: [0, k]}
   conditions: [cumulative, single]
-  training: {batch: 4, feature_steps: 100, clean_steps: 100, mixture_steps: 2000, learning_rate: 3e-3}
+  training: {batch: 4, feature_steps: 100, clean_steps: 100, mixture_steps: 1500, learning_rate: 3e-3}
