@@ -1,0 +1,181 @@
+#include "words/answers.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/errors.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "words/table.hpp"
+#include "words/text.hpp"
+
+namespace cocktail::words {
+namespace {
+
+uint8_t read_heard(const Table& row) {
+  const std::string value = ascii_lower(row.optional("heard"));
+  if (value == "yes" || value == "true" || parse_number(value) == 1) return 1;
+  if (value == "no" || value == "false" || parse_number(value) == 0) return 0;
+  row.refuse(
+      fmt::format("heard is '{}' for listener {} and the word '{}'; use 1 or 0, yes or no, true or false",
+                  row.optional("heard"), row.text("listener"), row.text("word")));
+}
+
+int read_attended(const Table& row) {
+  const std::string value = ascii_lower(row.optional("attended"));
+  if (value.empty() || value == "na" || value == "n/a" || value == "nan") return 0;
+  const double story = parse_number(value).value_or(-1);
+  if (story != 0 && story != 1 && story != 2) {
+    row.refuse(fmt::format("attended is '{}'; use 1 or 2, or leave it empty", row.optional("attended")));
+  }
+  return static_cast<int>(story);
+}
+
+std::string read_label(const Table& row, std::string_view column) {
+  std::string label = normalise(row.text(column));
+  if (label.empty()) row.refuse(fmt::format("{} is '{}'; use letters or digits", column, row.text(column)));
+  return label;
+}
+
+void require_known(const std::set<std::string>& named, const std::set<std::string>& known,
+                   std::string_view what, const std::string& source) {
+  for (const std::string& name : named) {
+    if (known.contains(name)) continue;
+    throw UserError(source, fmt::format("has no {} '{}', which the sweep names; {}", what, name,
+                                        suggest(name, {known.begin(), known.end()})));
+  }
+}
+
+}  // namespace
+
+AnswerReader::AnswerReader(const std::vector<std::string>& stimuli, Selection selection)
+    : stimuli_(stimuli.size()), selection_(std::move(selection)), listed_(stimuli.size()) {
+  std::ranges::transform(stimuli, stimuli_.begin(), normalise);
+}
+
+size_t AnswerReader::stimulus_of(const Table& row) const {
+  if (stimuli_.size() == 1 && row.optional("stimulus").empty()) return 0;
+  const std::string name = read_label(row, "stimulus");
+  const auto found = std::ranges::find(stimuli_, name);
+  if (found == stimuli_.end()) {
+    row.refuse(fmt::format("stimulus is '{}', which the sweep lacks; {}", name, suggest(name, stimuli_)));
+  }
+  return found - stimuli_.begin();
+}
+
+void AnswerReader::add(std::string_view text, const std::string& source) {
+  std::vector<std::string> required = {"listener", "listening", "word", "heard"};
+  if (stimuli_.size() > 1) required.emplace_back("stimulus");
+  if (!selection_.presentations.empty()) required.emplace_back("presentation");
+  for (Table row(text, source, required); row.next();) {
+    const std::string& listener = *listeners_.emplace(row.text("listener")).first;
+    if (selection_.excluded_listeners.contains(listener)) continue;
+    const std::string& presentation = *presentations_.emplace(row.optional("presentation")).first;
+    if (!selection_.presentations.empty() && !selection_.presentations.contains(presentation)) continue;
+
+    const size_t stimulus = stimulus_of(row);
+    const Key key{read_label(row, "listening"), listener, stimulus, presentation};
+    const std::string word = read_label(row, "word");
+    const int attended = read_attended(row);
+    Rows& rows = sheets_.try_emplace(key, source, attended).first->second;
+    if (rows.attended != attended) {
+      row.refuse(fmt::format("attended changes within the rows of {}; give one story in all", describe(key)));
+    }
+    if (!rows.heard.emplace(word, read_heard(row)).second) {
+      row.refuse(
+          fmt::format("'{}' is answered twice by {}; remove one row, or tell them apart in the column "
+                      "presentation",
+                      word, describe(key)));
+    }
+    if (!listed_[stimulus].contains(word)) listed_[stimulus][word] = place(source, row.line());
+  }
+}
+
+std::string AnswerReader::describe(const Key& key) const {
+  const auto& [listening, listener, stimulus, presentation] = key;
+  return fmt::format("listener {} ({}, stimulus {}{}{})", listener, listening, stimuli_[stimulus],
+                     presentation.empty() ? "" : ", presentation ", presentation);
+}
+
+void AnswerReader::check_selection(const std::string& source) const {
+  require_known(selection_.excluded_listeners, listeners_, "listener", source);
+  require_known(selection_.presentations, presentations_, "presentation", source);
+  for (size_t stimulus = 0; stimulus < stimuli_.size(); ++stimulus) {
+    if (!listed_[stimulus].empty()) continue;
+    throw UserError(source, fmt::format("has no answers for the stimulus '{}'; add a row for each listener "
+                                        "and listed word",
+                                        stimuli_[stimulus]));
+  }
+}
+
+void AnswerReader::check_complete(const Key& key, const Rows& rows) const {
+  const auto& checklist = listed_[std::get<2>(key)];
+  if (rows.heard.size() == checklist.size()) return;
+  std::vector<std::string> missing;
+  for (const std::string& word : std::views::keys(checklist)) {
+    if (!rows.heard.contains(word)) missing.push_back(word);
+  }
+  throw UserError(
+      rows.source,
+      fmt::format("{} has no row for '{}'{}, first listed at {}; give every listed word a row with "
+                  "heard 0 or 1, check its spelling, or use exclude_listeners",
+                  describe(key), fmt::join(missing | std::views::take(5), "', '"),
+                  missing.size() > 5 ? fmt::format(" and {} more", missing.size() - 5) : "",
+                  checklist.at(missing[0])));
+}
+
+void AnswerReader::warn_of_unequal_presentations() const {
+  std::map<std::pair<std::string, size_t>, std::map<std::string, int>> counts;
+  for (const auto& [listening, listener, stimulus, presentation] : std::views::keys(sheets_)) {
+    ++counts[{listening, stimulus}][listener];
+  }
+  for (const auto& [group, by_listener] : counts) {
+    const auto [fewest, most] =
+        std::ranges::minmax_element(by_listener, {}, [](auto& entry) { return entry.second; });
+    if (fewest->second == most->second) continue;
+    log::warning(fmt::format("in {} listening to {}, listener {} answered {} times but listener {} {} times",
+                             group.first, stimuli_[group.second], fewest->first, fewest->second, most->first,
+                             most->second));
+  }
+}
+
+Answers AnswerReader::finish(const std::string& source) const {
+  check_selection(source);
+  Answers answers;
+  for (const auto& checklist : listed_) {
+    const auto words = std::views::keys(checklist);
+    answers.checklists.emplace_back(words.begin(), words.end());
+  }
+  for (const auto& [key, rows] : sheets_) {
+    check_complete(key, rows);
+    const auto& [listening, listener, stimulus, presentation] = key;
+    const auto heard = std::views::values(rows.heard);
+    answers.sheets.push_back({listener, listening, stimulus, rows.attended, {heard.begin(), heard.end()}});
+  }
+  warn_of_unequal_presentations();
+  return answers;
+}
+
+std::vector<std::filesystem::path> find_answer_files(const std::filesystem::path& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (const std::filesystem::path& entry : std::filesystem::directory_iterator(path, error)) {
+    if (entry.filename().string().starts_with('.')) continue;
+    const std::string extension = ascii_lower(entry.extension().string());
+    if (extension == ".csv" || extension == ".tsv") {
+      files.push_back(entry);
+    } else {
+      log::warning(
+          fmt::format("{} is not a .csv or .tsv file, so no answers are read from it", entry.string()));
+    }
+  }
+  if (error) throw UserError(path.string(), "cannot be read: " + error.message());
+  if (files.empty()) throw UserError(path.string(), "holds no answers; add .csv or .tsv files");
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace cocktail::words

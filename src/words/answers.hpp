@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace cocktail::words {
+
+class Table;
+
+/// What one listener ticked after one presentation of a stimulus.
+struct Sheet {
+  std::string listener;
+  std::string listening;
+  size_t stimulus = 0;
+  /// The story that the listener followed, 1 or 2, or 0 for neither.
+  int attended = 0;
+  /// 0 or 1 for each word of the stimulus's checklist.
+  std::vector<uint8_t> heard;
+};
+
+struct Answers {
+  /// Each stimulus's listed words, foils included, normalised and sorted.
+  std::vector<std::vector<std::string>> checklists;
+  /// In an order that does not depend on that of the rows.
+  std::vector<Sheet> sheets;
+};
+
+/// Which rows count.
+struct Selection {
+  std::set<std::string> excluded_listeners;
+  /// Empty for all.
+  std::set<std::string> presentations;
+};
+
+/// Collects tables with the columns listener, listening, word and heard, and perhaps stimulus, presentation
+/// and attended.
+class AnswerReader {
+ public:
+  AnswerReader(const std::vector<std::string>& stimuli, Selection selection);
+
+  void add(std::string_view text, const std::string& source);
+  /// Refuses answers with rows missing. `source` names all that was added.
+  Answers finish(const std::string& source) const;
+
+ private:
+  struct Rows {
+    std::string source;
+    int attended = 0;
+    std::map<std::string, uint8_t> heard;
+  };
+  /// Listening, listener, stimulus and presentation.
+  using Key = std::tuple<std::string, std::string, size_t, std::string>;
+
+  size_t stimulus_of(const Table& row) const;
+  std::string describe(const Key& key) const;
+  void check_selection(const std::string& source) const;
+  void check_complete(const Key& key, const Rows& rows) const;
+  void warn_of_unequal_presentations() const;
+
+  std::vector<std::string> stimuli_;
+  Selection selection_;
+  std::set<std::string> listeners_;
+  std::set<std::string> presentations_;
+  std::map<Key, Rows> sheets_;
+  /// For each stimulus, where each word is first listed.
+  std::vector<std::map<std::string, std::string>> listed_;
+};
+
+/// A file stands for itself. A folder gives its .csv and .tsv files, hidden ones aside.
+std::vector<std::filesystem::path> find_answer_files(const std::filesystem::path& path);
+
+}  // namespace cocktail::words

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/random.hpp"
+#include "words/transcript.hpp"
+
+namespace cocktail::words {
+
+/// The two stories of a stimulus.
+using StoryPair = std::array<Transcript, 2>;
+
+/// A word of a checklist that one of the stories holds.
+struct ListedWord {
+  std::string text;
+  size_t stimulus = 0;
+  /// Its position in the checklist.
+  size_t item = 0;
+  /// 1 or 2.
+  int story = 1;
+  std::vector<Interval> occurrences;
+};
+
+/// The words of the checklist that are not foils. One that both stories hold is a UserError.
+std::vector<ListedWord> find_listed(const std::vector<std::string>& checklist, const StoryPair& stories,
+                                    size_t stimulus);
+
+/// Draws `per_story` words from each story, sorted. They have four letters or more, occur at most
+/// `max_occurrences` times, and are absent from the other story.
+std::vector<std::string> draw_checklist(const StoryPair& stories, size_t per_story, size_t max_occurrences,
+                                        RandomKey key);
+
+}  // namespace cocktail::words

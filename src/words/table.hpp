@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cocktail::words {
+
+/// Steps through the rows of a CSV file. The header is the first line that holds all required columns, in any
+/// order or case, and shows whether commas, semicolons or tabs separate them. Empty rows are skipped.
+class Table {
+ public:
+  /// `text` must outlive the table.
+  Table(std::string_view text, std::string source, const std::vector<std::string>& required);
+
+  /// Moves to the next row, if there is one.
+  bool next();
+
+  /// The row's cell, trimmed. Empty if the table has no such column.
+  std::string_view optional(std::string_view column) const;
+  /// The same, refusing an empty cell.
+  std::string_view text(std::string_view column) const;
+  /// Takes decimal points or decimal commas, but not both in one file.
+  double number(std::string_view column);
+
+  bool has(std::string_view column) const;
+  size_t line() const { return line_; }
+  /// Throws "<file:line>: <problem>".
+  [[noreturn]] void refuse(std::string_view problem) const;
+
+ private:
+  void find_header(const std::vector<std::string>& required);
+
+  std::string_view rest_;
+  std::string source_;
+  char separator_ = ',';
+  char decimal_mark_ = 0;
+  std::vector<std::string> columns_;
+  std::vector<std::string> header_;
+  std::vector<std::string> cells_;
+  size_t line_ = 0;
+  size_t next_line_ = 1;
+};
+
+}  // namespace cocktail::words
