@@ -8,3 +8,4 @@ endfunction()
 
 cocktail_study(attention cocktail_nn PRIVATE cocktail_audio cocktail_dsp torch)
 cocktail_study(gdmm Eigen3::Eigen hwy::hwy)
+cocktail_study(masking cocktail_audio cocktail_dsp cocktail_stats cocktail_words)

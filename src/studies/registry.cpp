@@ -9,6 +9,7 @@
 #include "core/random.hpp"
 #include "studies/attention/study.hpp"
 #include "studies/gdmm/study.hpp"
+#include "studies/masking/study.hpp"
 
 namespace cocktail::studies {
 namespace {
@@ -16,9 +17,7 @@ namespace {
 using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& section, RandomKey key);
 
 const std::map<std::string, MakeStudy> kStudies = {
-    {"attention", attention::make},
-    {"gdmm", gdmm::make},
-};
+    {"attention", attention::make}, {"gdmm", gdmm::make}, {"masking", masking::make}};
 
 }  // namespace
 

@@ -1,0 +1,115 @@
+#include "studies/masking/conditions.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "core/text.hpp"
+
+namespace cocktail::masking {
+namespace {
+
+std::vector<std::string> listenings_of(Sheets sheets) {
+  std::set<std::string> distinct;
+  for (const words::Sheet& sheet : sheets) distinct.insert(sheet.listening);
+  std::vector<std::string> names(distinct.begin(), distinct.end());
+  std::ranges::stable_partition(names, [](const std::string& name) { return name == "undirected"; });
+  return names;
+}
+
+/// Scores each word from the sheets for which `counts(sheet, word)` holds.
+template <class Counts>
+Condition score(Words words, Sheets sheets, const std::string& listening, StrataSettings strata,
+                Counts counts) {
+  std::map<size_t, std::vector<const words::Sheet*>> given;
+  for (const words::Sheet& sheet : sheets) {
+    if (sheet.listening == listening) given[sheet.stimulus].push_back(&sheet);
+  }
+  Condition condition{.name = listening};
+  for (size_t index = 0; index < words.size(); ++index) {
+    const words::ListedWord& word = words[index];
+    size_t counted = 0;
+    size_t ticks = 0;
+    for (const words::Sheet* sheet : given[word.stimulus]) {
+      if (!counts(*sheet, word)) continue;
+      ++counted;
+      ticks += sheet->heard[word.item];
+    }
+    if (counted == 0) continue;
+    condition.words.push_back(index);
+    condition.heard.push_back(static_cast<double>(ticks * given[word.stimulus].size()) /
+                              static_cast<double>(counted * word.occurrences.size()));
+  }
+  condition.strata = stats::group_by(condition.words.size(), [&](size_t position) {
+    const words::ListedWord& word = words[condition.words[position]];
+    return std::tuple(strata.stimulus || strata.story ? word.stimulus : 0, strata.story ? word.story : 0,
+                      strata.occurrences ? word.occurrences.size() : 0);
+  });
+  return condition;
+}
+
+}  // namespace
+
+std::vector<Condition> listening_conditions(Words words, Sheets sheets, StrataSettings strata) {
+  std::vector<Condition> conditions;
+  for (const std::string& listening : listenings_of(sheets)) {
+    conditions.push_back(
+        score(words, sheets, listening, strata, [](const auto&, const auto&) { return true; }));
+  }
+  return conditions;
+}
+
+std::vector<Condition> attended_conditions(Words words, Sheets sheets, StrataSettings strata) {
+  strata.story = true;
+  std::vector<Condition> conditions;
+  for (const std::string& listening : listenings_of(sheets)) {
+    for (const bool followed : {true, false}) {
+      Condition condition = score(words, sheets, listening, strata, [&](const auto& sheet, const auto& word) {
+        return sheet.attended != 0 && (sheet.attended == word.story) == followed;
+      });
+      condition.name += followed ? " followed" : " ignored";
+      if (condition.words.size() >= kFewestWords) conditions.push_back(std::move(condition));
+    }
+  }
+  return conditions;
+}
+
+std::vector<std::string> listeners_of(Sheets sheets) {
+  std::set<std::string, decltype(&natural_less)> names(natural_less);
+  for (const words::Sheet& sheet : sheets) names.insert(sheet.listener);
+  return {names.begin(), names.end()};
+}
+
+ListenerTable tabulate(Words words, Sheets sheets, const std::string& listening) {
+  const std::vector<std::string> listeners = listeners_of(sheets);
+  ListenerTable table{.ticks = std::vector<double>(listeners.size() * words.size())};
+  table.presentations = table.ticks;
+  std::vector<double> all_ticks(listeners.size());
+  std::vector<double> all_items(listeners.size());
+  for (const words::Sheet& sheet : sheets) {
+    if (sheet.listening != listening) continue;
+    const size_t listener =
+        std::ranges::lower_bound(listeners, sheet.listener, natural_less) - listeners.begin();
+    all_ticks[listener] += std::accumulate(sheet.heard.begin(), sheet.heard.end(), 0.0);
+    all_items[listener] += static_cast<double>(sheet.heard.size());
+    for (size_t index = 0; index < words.size(); ++index) {
+      if (words[index].stimulus != sheet.stimulus) continue;
+      table.ticks[listener * words.size() + index] += sheet.heard[words[index].item];
+      ++table.presentations[listener * words.size() + index];
+    }
+  }
+  for (size_t listener = 0; listener < listeners.size(); ++listener) {
+    const auto total = [&](const std::vector<double>& values) {
+      const auto row = std::span(values).subspan(listener * words.size(), words.size());
+      return std::accumulate(row.begin(), row.end(), 0.0);
+    };
+    const double hits = total(table.ticks);
+    const double targets = total(table.presentations);
+    table.hit_rate.push_back(hits / targets);
+    table.false_alarm_rate.push_back((all_ticks[listener] - hits) / (all_items[listener] - targets));
+  }
+  return table;
+}
+
+}  // namespace cocktail::masking

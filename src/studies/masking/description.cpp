@@ -1,0 +1,60 @@
+#include "studies/masking/description.hpp"
+
+#include <cmath>
+
+#include "stats/correlation.hpp"
+#include "studies/masking/overlap.hpp"
+
+namespace cocktail::masking {
+namespace {
+
+double decibels(double energy, double reference) {
+  return energy > 0 && reference > 0 ? 10 * std::log10(energy / reference) : stats::kUndefined;
+}
+
+}  // namespace
+
+void write_levels(const Stimulus& stimulus, Words words, store::Writer& file) {
+  std::vector<double> level_db;
+  std::vector<double> against_rival_db;
+  for (const words::ListedWord& word : words) {
+    double own = 0;
+    double rival = 0;
+    double samples = 0;
+    for (const words::Interval& occurrence : word.occurrences) {
+      const Span span = span_of(occurrence);
+      own += energy_of(stimulus.story(word.story - 1, span));
+      rival += energy_of(stimulus.story(2 - word.story, span));
+      samples += static_cast<double>(span.end - span.begin);
+    }
+    level_db.push_back(decibels(own, samples));
+    against_rival_db.push_back(decibels(own, rival));
+  }
+  file.array("level_db", level_db);
+  file.array("level_against_rival_db", against_rival_db);
+}
+
+void write_example(Stimulus& stimulus, Span span, Point point, store::Writer& file) {
+  Cochlea cochlea(stimulus, point.channels);
+  const Frames frames = frames_of(span, hop_samples(point.window_ms), stimulus.length());
+  const auto energies = sum_frames(cochlea.blocks(frames.span(), frames.hop), frames).energies;
+  const Criteria criterion(std::array{point.lc_db});
+
+  std::vector<float> energy;
+  for (const std::vector<float>& signal : energies) energy.insert(energy.end(), signal.begin(), signal.end());
+  const std::vector<float>& noise = energies[2];
+  std::vector<uint8_t> mask(2 * noise.size());
+  for (size_t unit = 0; unit < mask.size(); ++unit) {
+    mask[unit] = criterion.exceeded(energy_ratio(energy[unit], noise[unit % noise.size()]));
+  }
+  std::vector<double> time_s(frames.count);
+  for (int64_t frame = 0; frame < frames.count; ++frame) {
+    time_s[frame] = static_cast<double>((frames.first + frame + 1) * frames.hop) / kRateHz;
+  }
+  file.array("energy", energy);
+  file.array("mask", mask);
+  file.array("time_s", time_s);
+  file.array("centre_hz", cochlea.centres_hz());
+}
+
+}  // namespace cocktail::masking

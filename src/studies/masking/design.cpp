@@ -1,0 +1,147 @@
+#include "studies/masking/design.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/errors.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "stats/permutation.hpp"
+#include "studies/masking/simulation.hpp"
+#include "words/text.hpp"
+
+namespace cocktail::masking {
+namespace {
+
+constexpr double kLongestWordSeconds = 10;
+constexpr size_t kMaxListenings = 16;
+constexpr size_t kMaxValues = 10'000'000;
+constexpr size_t kMaxShuffles = 20'000'000;
+constexpr double kFewPermutations = 1000;
+
+void check_limit(size_t value, size_t limit, std::string_view what) {
+  if (value > limit)
+    throw UserError("masking", fmt::format("{} come to {}; the limit is {}", what, value, limit));
+}
+
+words::Answers read_answers(engine::Planner& planner, const Settings& settings) {
+  std::vector<std::string> names(settings.stimuli.size());
+  std::ranges::transform(settings.stimuli, names.begin(), &StimulusSettings::name);
+  words::AnswerReader reader(names, settings.selection);
+  for (const std::filesystem::path& file : words::find_answer_files(settings.responses)) {
+    planner.input(file);
+    reader.add(words::read_text(file), file);
+  }
+  return reader.finish(settings.responses);
+}
+
+words::Answers blank_answers(const SimulationSettings& simulation, const std::vector<Stories>& stimuli,
+                             RandomKey key) {
+  words::Answers answers;
+  size_t items = 0;
+  for (const Stories& stories : stimuli) {
+    answers.checklists.push_back(simulated_checklist(simulation, stories.transcripts,
+                                                     key.child("checklist", answers.checklists.size())));
+    items += answers.checklists.back().size();
+  }
+  check_limit(2 * items * simulation.listeners * simulation.presentations, kMaxValues,
+              "the simulated answers");
+  answers.sheets = blank_sheets(simulation, answers.checklists, key.child("attended"));
+  return answers;
+}
+
+void check_words(const Design& design, const Settings& settings) {
+  size_t occurrences = 0;
+  for (const words::ListedWord& word : design.words) {
+    occurrences += word.occurrences.size();
+    for (const auto& [text, start_s, end_s, line] : word.occurrences) {
+      if (end_s - start_s <= kLongestWordSeconds) continue;
+      throw UserError(
+          words::place(design.stimuli[word.stimulus].transcripts[word.story - 1].source, line),
+          fmt::format("'{}' lasts {:.1f} s; the limit is {} s", text, end_s - start_s, kLongestWordSeconds));
+    }
+  }
+  check_limit(occurrences * settings.grid.size(), kMaxValues, "cells times occurrences of listed words");
+}
+
+void check_condition(const Condition& condition, const Design& design, const Settings& settings) {
+  const std::string source =
+      settings.simulation ? "masking.responses.simulate.words" : settings.responses.string();
+  if (condition.words.size() < kFewestWords) {
+    const auto found =
+        condition.words | std::views::transform([&](size_t word) { return design.words[word].text; });
+    throw UserError(
+        source, fmt::format("{} listening has {} listed words that occur in its stories {}; list {} or more",
+                            condition.name, condition.words.size(), found, kFewestWords));
+  }
+  if (!settings.simulation && std::ranges::min(condition.heard) == std::ranges::max(condition.heard)) {
+    throw UserError(source,
+                    fmt::format("in {} listening every word has the times-heard score {}, so nothing can "
+                                "correlate with it; check the column heard",
+                                condition.name, condition.heard[0]));
+  }
+  if (const double count = stats::count_permutations(condition.strata); count < kFewPermutations) {
+    log::warning(
+        fmt::format("the words of {} listening have only {} orders within their strata, so p cannot fall "
+                    "below {:.3g}; list more words with equal numbers of occurrences",
+                    condition.name, count, 1 / count));
+  }
+}
+
+void check_conditions(const Design& design, const Settings& settings) {
+  const auto conditions = listening_conditions(design.words, design.sheets, settings.strata);
+  check_limit(conditions.size(), kMaxListenings, "the labels in the column listening");
+  for (const Condition& condition : conditions) check_condition(condition, design, settings);
+  const size_t tested =
+      conditions.size() + attended_conditions(design.words, design.sheets, settings.strata).size();
+  check_limit(tested * settings.permutations, kMaxShuffles, "conditions times permutations");
+  check_limit(conditions.size() * listeners_of(design.sheets).size() * design.words.size(), kMaxValues,
+              "conditions times listeners times words");
+  for (size_t stimulus = 0; stimulus < settings.stimuli.size(); ++stimulus) {
+    if (std::ranges::count(design.words, stimulus, &words::ListedWord::stimulus) > 0) continue;
+    throw UserError(
+        design.stimuli[stimulus].transcripts[0].source,
+        fmt::format("neither story of '{}' holds a word of its checklist; check the files and `tier`",
+                    settings.stimuli[stimulus].name));
+  }
+}
+
+/// Unless one is named, the word whose first occurrence is longest.
+size_t choose_example(Words words, const std::optional<std::string>& named) {
+  const auto duration = [](const words::ListedWord& word) {
+    return word.occurrences[0].end_s - word.occurrences[0].start_s;
+  };
+  if (!named) return std::ranges::max_element(words, {}, duration) - words.begin();
+  std::vector<std::string> texts(words.size());
+  std::ranges::transform(words, texts.begin(), &words::ListedWord::text);
+  const auto found = std::ranges::find(texts, *named);
+  if (found != texts.end()) return found - texts.begin();
+  throw UserError("masking.example_word",
+                  fmt::format("'{}' is no listed word of a story; {}", *named, suggest(*named, texts)));
+}
+
+}  // namespace
+
+Design prepare_design(engine::Planner& planner, const Settings& settings, RandomKey key) {
+  words::Answers answers;
+  if (!settings.simulation) answers = read_answers(planner, settings);  // First, since it is quick.
+  Design design;
+  for (const StimulusSettings& stimulus : settings.stimuli) {
+    design.stimuli.push_back(prepare_stories(planner, stimulus, settings.grid));
+  }
+  if (settings.simulation) answers = blank_answers(*settings.simulation, design.stimuli, key);
+  design.sheets = std::move(answers.sheets);
+  for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus) {
+    std::ranges::move(
+        words::find_listed(answers.checklists[stimulus], design.stimuli[stimulus].transcripts, stimulus),
+        std::back_inserter(design.words));
+  }
+  check_words(design, settings);
+  check_conditions(design, settings);
+  design.example = choose_example(design.words, settings.example_word);
+  return design;
+}
+
+}  // namespace cocktail::masking

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "studies/masking/conditions.hpp"
+#include "studies/masking/stories.hpp"
+
+namespace cocktail::masking {
+
+/// What the user's files say: who heard which words, and where those are.
+struct Design {
+  std::vector<Stories> stimuli;
+  /// By stimulus, and then in the order of its checklist.
+  std::vector<words::ListedWord> words;
+  /// Blank if the listeners are simulated.
+  std::vector<words::Sheet> sheets;
+  /// The word whose masks are stored.
+  size_t example = 0;
+};
+
+/// Reads all of the study's files, and refuses what cannot be analysed.
+Design prepare_design(engine::Planner& planner, const Settings& settings, RandomKey key);
+
+}  // namespace cocktail::masking

@@ -1,0 +1,202 @@
+#include "studies/masking/mask_tasks.hpp"
+
+#include <fmt/ranges.h>
+
+#include "studies/masking/description.hpp"
+#include "studies/masking/overlap.hpp"
+#include "studies/masking/simulation.hpp"
+
+namespace cocktail::masking {
+
+/// Lets fingerprints hold spans.
+auto format_as(Span span) { return std::pair(span.begin, span.end); }
+
+namespace {
+
+using engine::Task;
+using engine::TaskContext;
+using engine::TaskId;
+
+/// About a second of filtering with 128 channels.
+constexpr size_t kOccurrencesPerTask = 1000;
+
+/// Occurrences in one stimulus that are filtered in one task.
+struct Block {
+  size_t stimulus;
+  std::vector<Span> spans;
+  /// The word that each is of.
+  std::vector<size_t> words;
+};
+
+std::vector<Block> divide_occurrences(Words words) {
+  std::vector<Block> blocks;
+  for (size_t index = 0; index < words.size(); ++index) {
+    for (const words::Interval& occurrence : words[index].occurrences) {
+      if (blocks.empty() || blocks.back().stimulus != words[index].stimulus ||
+          blocks.back().spans.size() == kOccurrencesPerTask) {
+        blocks.push_back({words[index].stimulus});
+      }
+      blocks.back().spans.push_back(span_of(occurrence));
+      blocks.back().words.push_back(index);
+    }
+  }
+  return blocks;
+}
+
+/// Averages the slices, which are the task's inputs for each number of channels and then each block.
+void merge_slices(TaskContext& context, const std::vector<Block>& blocks, Words words, const Grid& grid) {
+  const size_t slice_cells = grid.size() / grid.channels.size();
+  std::vector<double> sums(2 * grid.size() * words.size());
+  for (size_t input = 0; input < context.input_count(); ++input) {
+    const auto slice = context.input(input).array<double>("overlap");
+    const double* value = slice.data();
+    for (size_t measure = 0; measure < 2; ++measure) {
+      const size_t first_row = measure * grid.size() + input / blocks.size() * slice_cells;
+      for (size_t row = first_row; row < first_row + slice_cells; ++row) {
+        for (const size_t word : blocks[input % blocks.size()].words)
+          sums[row * words.size() + word] += *value++;
+      }
+    }
+  }
+  for (size_t i = 0; i < sums.size(); ++i)
+    sums[i] /= static_cast<double>(words[i % words.size()].occurrences.size());
+  context.output().array("overlap", sums, {2, grid.size(), words.size()});
+}
+
+class MaskPlanner {
+ public:
+  MaskPlanner(engine::Planner& planner, const Design& design, const Settings& settings, RandomKey key)
+      : planner_(planner),
+        design_(design),
+        settings_(settings),
+        key_(key),
+        blocks_(divide_occurrences(design.words)) {}
+
+  /// One for each block.
+  std::vector<TaskId> slices(int64_t channels, const std::vector<double>& window_ms,
+                             const std::vector<double>& lc_db, std::string_view label) {
+    std::vector<TaskId> ids;
+    ids.reserve(blocks_.size());
+    for (const Block& block : blocks_) {
+      Task task{.name = fmt::format("{}{}/block{}", label, channels, ids.size()),
+                .kind = "masking-slice",
+                .settings = Fingerprint()
+                                .add("channels", channels)
+                                .add("window_ms", window_ms)
+                                .add("lc_db", lc_db)
+                                .add("spans", block.spans),
+                .expected_seconds = 1e-5 * static_cast<double>(block.spans.size() * (channels + 32))};
+      ids.push_back(
+          add(task, block.stimulus, [=, spans = block.spans](Stimulus& stimulus, TaskContext& context) {
+            const auto progress = [&](double fraction) { context.progress(fraction); };
+            context.output().array("overlap",
+                                   measure_overlaps(stimulus, spans, channels, window_ms, lc_db, progress));
+          }));
+    }
+    return ids;
+  }
+
+  TaskId overlap() {
+    Task task{.name = "masking/overlap", .kind = "masking-overlap", .expected_seconds = 0.01};
+    const Grid& grid = settings_.grid;
+    for (const int64_t channels : grid.channels) {
+      std::ranges::copy(slices(channels, grid.window_ms, grid.lc_db, "channels"),
+                        std::back_inserter(task.needs));
+    }
+    for (const Block& block : blocks_) task.settings.add("words", block.words);
+    task.run = [blocks = blocks_, words = Words(design_.words), &grid](TaskContext& context) {
+      merge_slices(context, blocks, words, grid);
+    };
+    return planner_.add(std::move(task));
+  }
+
+  TaskId levels(size_t index) {
+    const Words words = std::ranges::equal_range(design_.words, index, {}, &words::ListedWord::stimulus);
+    Task task{.name = "levels", .kind = "masking-levels", .expected_seconds = 0.01};
+    for (const words::ListedWord& word : words) {
+      task.settings.add("story", word.story);
+      for (const words::Interval& occurrence : word.occurrences)
+        task.settings.add("span", span_of(occurrence));
+    }
+    return add(task, index, [words](Stimulus& stimulus, TaskContext& context) {
+      write_levels(stimulus, words, context.output());
+    });
+  }
+
+  TaskId example() {
+    const words::ListedWord& word = design_.words[design_.example];
+    const Span span = span_of(word.occurrences[0]);
+    const Point point = settings_.grid.point(settings_.start);
+    const Task task{.name = "example",
+                    .kind = "masking-example",
+                    .settings = Fingerprint()
+                                    .add("span", span)
+                                    .add("point", std::tuple(point.channels, point.window_ms, point.lc_db)),
+                    .expected_seconds = 0.01};
+    return add(task, word.stimulus, [=](Stimulus& stimulus, TaskContext& context) {
+      write_example(stimulus, span, point, context.output());
+    });
+  }
+
+ private:
+  TaskId spectrum(size_t stimulus, size_t story) {
+    const Noise noise = settings_.masks.noise;
+    return planner_.add(
+        {.name = fmt::format("masking/{}/spectrum{}", settings_.stimuli[stimulus].name, story + 1),
+         .kind = "masking-spectrum",
+         .settings = Fingerprint().add("expected", noise == Noise::kExpected),
+         .needs = {design_.stimuli[stimulus].sounds[story]},
+         .expected_seconds = 0.05,
+         .run = [noise](TaskContext& context) {
+           context.output().array("spectrum",
+                                  noise_spectrum(noise, open_recording(context.input(0)).samples));
+         }});
+  }
+
+  /// Completes and adds a task that works on a stimulus.
+  TaskId add(Task task, size_t index, std::function<void(Stimulus&, TaskContext&)> work) {
+    const std::string& name = settings_.stimuli[index].name;
+    const MaskSettings& masks = settings_.masks;
+    const RandomKey noise_key = key_.child("noise").child(name);
+    task.name = fmt::format("masking/{}/{}", name, task.name);
+    task.settings.add("masks", std::tuple(masks.low_hz, masks.high_hz, masks.snr_db, masks.sounding_only));
+    if (masks.noise == Noise::kRandom) task.settings.add("noise", noise_key.value());
+    const auto [first, second] = design_.stimuli[index].sounds;
+    task.needs = {first, second, spectrum(index, 0), spectrum(index, 1)};
+    task.run = [&masks, noise_key, work = std::move(work)](TaskContext& context) {
+      std::array recordings = {open_recording(context.input(0)), open_recording(context.input(1))};
+      for (size_t story = 0; story < 2; ++story)
+        recordings[story].spectrum = context.input(2 + story).array<double>("spectrum");
+      Stimulus stimulus(std::move(recordings), masks, noise_key);
+      work(stimulus, context);
+    };
+    return planner_.add(std::move(task));
+  }
+
+  engine::Planner& planner_;
+  const Design& design_;
+  const Settings& settings_;
+  RandomKey key_;
+  std::vector<Block> blocks_;
+};
+
+}  // namespace
+
+MaskTasks plan_masks(engine::Planner& planner, const Design& design, const Settings& settings,
+                     RandomKey key) {
+  MaskPlanner masks(planner, design, settings, key);
+  MaskTasks tasks{.overlap = masks.overlap(), .example = masks.example()};
+  for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus)
+    tasks.levels.push_back(masks.levels(stimulus));
+  if (settings.simulation) {
+    tasks.planted =
+        masks.slices(kPlantedPoint.channels, {kPlantedPoint.window_ms}, {kPlantedPoint.lc_db}, "planted");
+  }
+  return tasks;
+}
+
+Overlaps read_overlaps(const store::Reader& file) {
+  return {file.array<double>("overlap"), file.shape("overlap")[2]};
+}
+
+}  // namespace cocktail::masking

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/setting.hpp"
+#include "studies/masking/grid.hpp"
+#include "words/answers.hpp"
+
+namespace cocktail::masking {
+
+inline constexpr int kRateHz = 16000;
+inline const std::vector<std::string> kMeasures = {"temporal", "spectral"};
+
+/// A recording and its word times, or a voice and its text.
+struct StorySettings {
+  std::filesystem::path audio;
+  std::string voice;
+  std::filesystem::path words;
+  std::optional<std::string> tier;
+};
+
+struct StimulusSettings {
+  std::string name;
+  std::array<StorySettings, 2> stories;
+};
+
+enum class Noise { kRandom, kExpected };
+
+/// What all cells of the grid share.
+struct MaskSettings {
+  double low_hz = 80;
+  double high_hz = 5000;
+  Noise noise = Noise::kRandom;
+  double snr_db = 0;
+  /// Whether temporal overlap leaves out the frames in which neither story is active.
+  bool sounding_only = true;
+};
+
+/// What words must have in common to be shuffled with each other.
+struct StrataSettings {
+  bool occurrences = true;
+  bool stimulus = true;
+  bool story = false;
+};
+
+struct SimulationSettings {
+  int64_t listeners;
+  int64_t presentations;
+  /// The checklist's size for each story, unless `words` spells it out.
+  int64_t words_per_story;
+  int64_t max_occurrences;
+  std::vector<std::string> words;
+  int64_t foils;
+  /// The overlap that listeners depend on, as an index of kMeasures.
+  size_t measure;
+  double slope;
+  double directed_slope;
+};
+
+struct Settings {
+  std::vector<StimulusSettings> stimuli;
+  /// One of these two.
+  std::filesystem::path responses;
+  std::optional<SimulationSettings> simulation;
+  words::Selection selection;
+
+  Grid grid;
+  /// The cell at which the search starts.
+  size_t start;
+  MaskSettings masks;
+  StrataSettings strata;
+  int64_t permutations;
+  int64_t bootstrap;
+  std::optional<std::string> example_word;
+};
+
+Settings read_settings(const config::Setting& section);
+
+}  // namespace cocktail::masking

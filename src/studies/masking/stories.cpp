@@ -1,0 +1,96 @@
+#include "studies/masking/stories.hpp"
+
+#include "audio/synthesis.hpp"
+#include "core/errors.hpp"
+#include "dsp/shaped_noise.hpp"
+#include "words/text.hpp"
+
+namespace cocktail::masking {
+namespace {
+
+constexpr size_t kMaxSpokenBytes = 200'000;
+
+std::string name_of(const StorySettings& story) { return story.voice.empty() ? story.audio : story.words; }
+
+audio::Sound speak_story(const StorySettings& story, store::Writer& file) {
+  const std::string text = words::read_text(story.words);
+  if (text.size() > kMaxSpokenBytes) {
+    throw UserError(name_of(story),
+                    fmt::format("has {} bytes of text; the limit is {}", text.size(), kMaxSpokenBytes));
+  }
+  audio::Speech speech = audio::speak(story.voice, text);
+  std::vector<std::string> labels;
+  std::vector<double> times_s;
+  for (const audio::SpokenWord& word : speech.words) {
+    labels.push_back(word.text);
+    times_s.insert(times_s.end(), {word.start_s, word.end_s});
+  }
+  file.array("words", labels);
+  file.array("times_s", times_s);
+  return std::move(speech.sound);
+}
+
+words::Transcript spoken_transcript(const StorySettings& story, const store::Reader& file) {
+  const auto times_s = file.array<double>("times_s");
+  std::vector<words::Interval> labels;
+  for (const std::string& label : file.array<std::string>("words")) {
+    labels.push_back({label, times_s[2 * labels.size()], times_s[2 * labels.size() + 1]});
+  }
+  return words::make_transcript(std::move(labels), name_of(story));
+}
+
+void write_sound(const StorySettings& story, store::Writer& file) {
+  const audio::Sound sound = audio::resample(
+      story.voice.empty() ? audio::read_sound(story.audio) : speak_story(story, file), kRateHz);
+  const double energy = energy_of(sound.samples);
+  if (energy == 0) throw UserError(name_of(story), "is silent; give a story that can be heard");
+  file.array("samples", sound.samples);
+  file.attribute("/", "energy", energy);
+}
+
+}  // namespace
+
+Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimulus, const Grid& grid) {
+  Stories stories;
+  for (size_t index = 0; index < 2; ++index) {
+    const StorySettings& story = stimulus.stories[index];
+    const std::string& words_hash = planner.input(story.words);
+    const bool recorded = story.voice.empty();
+    words::Transcript& transcript = stories.transcripts[index];
+    if (recorded)
+      transcript = words::parse_transcript(words::read_text(story.words), story.words, story.tier);
+
+    stories.sounds[index] = planner.prepare(
+        {.name = fmt::format("masking/{}/story{}", stimulus.name, index + 1),
+         .kind = "masking-story",
+         .settings = Fingerprint()
+                         .add("voice", story.voice)
+                         .add("file", recorded ? planner.input(story.audio) : words_hash),
+         .run = [&story](engine::TaskContext& context) { write_sound(story, context.output()); }});
+    const store::Reader file = planner.read(stories.sounds[index]);
+    if (!recorded) transcript = spoken_transcript(story, file);
+
+    const double seconds = static_cast<double>(file.shape("samples")[0]) / kRateHz;
+    words::check_within(transcript, seconds, name_of(story));
+    const double shortest = std::max(grid.window_ms.back() / 1000, 2.0 * dsp::kShapingTaps / kRateHz);
+    if (seconds < shortest) {
+      throw UserError(name_of(story),
+                      fmt::format("lasts {:.3f} s; the analysis needs {} s or more", seconds, shortest));
+    }
+  }
+  if (stories.sounds[0] == stories.sounds[1]) {
+    throw UserError(
+        name_of(stimulus.stories[1]),
+        fmt::format("is the same as the first story of '{}'; give two different stories", stimulus.name));
+  }
+  return stories;
+}
+
+Recording open_recording(const store::Reader& sound) {
+  const std::shared_ptr<const float> mapping = sound.map("samples");
+  return {.samples = {mapping.get(), sound.shape("samples")[0]},
+          .energy = sound.attribute<double>("/", "energy"),
+          .owner = mapping};
+}
+
+}  // namespace cocktail::masking
