@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace cocktail::dsp {
@@ -10,6 +11,18 @@ namespace {
 /// White noise comes in pieces as long as the filter. Overlap-save turns four of them into three of output.
 constexpr size_t kPiecesPerChunk = 3;
 constexpr size_t kChunk = kPiecesPerChunk * kShapingTaps;
+
+/// Box and Muller's method, in pairs and in single precision: faster than Random::normal, which would take
+/// longer than the filters.
+void fill_white(std::span<float> samples, RandomKey key) {
+  Random random(key);
+  for (size_t i = 0; i < samples.size(); i += 2) {
+    const float radius = std::sqrt(-2 * std::log(static_cast<float>(1 - random.uniform())));
+    const auto angle = static_cast<float>(2 * std::numbers::pi * random.uniform());
+    samples[i] = radius * std::cos(angle);
+    samples[i + 1] = radius * std::sin(angle);
+  }
+}
 
 }  // namespace
 
@@ -49,10 +62,8 @@ ShapedNoise::ShapedNoise(std::span<const float> taps, RandomKey key)
 
 std::span<const float> ShapedNoise::chunk(size_t index) {
   for (size_t piece = 0; piece <= kPiecesPerChunk; ++piece) {
-    Random random(key_.child("piece", index * kPiecesPerChunk + piece));
-    for (float& sample : fft_.signal().subspan(piece * kShapingTaps, kShapingTaps)) {
-      sample = static_cast<float>(random.normal());
-    }
+    fill_white(fft_.signal().subspan(piece * kShapingTaps, kShapingTaps),
+               key_.child("piece", index * kPiecesPerChunk + piece));
   }
   fft_.forward();
   std::ranges::transform(fft_.spectrum(), response_, fft_.spectrum().begin(), std::multiplies());

@@ -11,6 +11,8 @@ import h5py
 import numpy as np
 from scipy.io import wavfile
 
+from reference.masking import read_wav
+from reference.masks import RATE_HZ
 from support import programs
 from support.masking import speak_stories, write_rows, write_study
 
@@ -24,9 +26,9 @@ def make_study(folder):
     rng = np.random.default_rng(1)
     listed = []
     for name, times in zip(("one", "two"), speak_stories(folder), strict=True):
-        rate, samples = wavfile.read(folder / f"{name}.wav")
-        wavfile.write(folder / f"{name}.wav", rate, np.resize(samples, SECONDS * rate))
-        offsets = np.arange(0, SECONDS, len(samples) / rate)
+        samples = read_wav(folder / f"{name}.wav")
+        wavfile.write(folder / f"{name}.wav", RATE_HZ, np.resize(samples, SECONDS * RATE_HZ))
+        offsets = np.arange(0, SECONDS, len(samples) / RATE_HZ)
         rows = [[word, start + offset, end + offset] for offset in offsets for word, start, end in times]
         rows = [row for row in rows if row[2] < SECONDS]
         labels = np.repeat([f"{name}{index}" for index in range(len(OCCURRENCES))], OCCURRENCES)

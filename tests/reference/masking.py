@@ -7,6 +7,7 @@ two.csv and answers.csv from the folder, and writes reference.h5 there.
 import csv
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import h5py
@@ -17,7 +18,12 @@ from reference import masks
 
 GRID = {"channels": [8, 16, 32, 64, 128], "window_ms": [5, 10, 20, 40, 80], "lc_db": list(range(-22, 23, 2))}
 START = (2, 2, 9)
-SHUFFLES_PER_PRODUCT = 256  # The fastest power of two: the product stays in the cache.
+SHUFFLES_PER_PRODUCT = 512  # The fastest power of two: the product stays in the cache.
+
+
+def read_wav(path):
+    with warnings.catch_warnings(action="ignore"):  # SciPy warns of the padding that libsndfile writes.
+        return wavfile.read(path)[1]
 
 
 def read_rows(path):
@@ -116,7 +122,7 @@ def run(folder, noise, permutations, *, words_only=False):
         [row["word"] for row in tokens], return_inverse=True, return_counts=True
     )
     spans = [[round(float(row[edge]) * masks.RATE_HZ) for edge in ("start_s", "end_s")] for row in tokens]
-    stories = masks.equalise(*(wavfile.read(folder / f"{name}.wav")[1] for name in ("one", "two")))
+    stories = masks.equalise(*(read_wav(folder / f"{name}.wav") for name in ("one", "two")))
     scores = read_scores(answers, list(words), occurrences)
 
     started = time.perf_counter()

@@ -7,7 +7,6 @@ from collections import Counter
 import numpy as np
 import pytest
 import xarray as xr
-from scipy.io import wavfile
 
 from reference import masking as reference
 from reference import masks
@@ -19,8 +18,6 @@ HEADER = "listener,listening,presentation,word,heard"
 EXPECTED = {"masking.noise": "expected"}
 SMALL = {"masking.grid": "{lc_db: [-10, -4], window_ms: 20, channels: 8}", "masking.bootstrap": 100}
 FOILS = ["anchor", "pepper"]
-
-pytestmark = pytest.mark.filterwarnings("ignore:Chunk")  # SciPy does not know the padding in WAV files.
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +85,7 @@ def test_results_match_numpy(study, finished):
 def test_words_and_listeners_are_described(study, finished):
     folder, listed = study
     ours = load(finished)
-    stories = masks.equalise(*(wavfile.read(folder / f"{name}.wav")[1] for name in ("one", "two")))
+    stories = masks.equalise(*(reference.read_wav(folder / f"{name}.wav") for name in ("one", "two")))
     word = ours.sel(word=ours.attrs["example_word"])
     assert word.word_occurrences == 1
     span = [
