@@ -55,6 +55,7 @@ std::string column_name(std::string_view heading) {
 
 Table::Table(std::string_view text, std::string source, const std::vector<std::string>& required)
     : rest_(text), source_(std::move(source)) {
+  if (trim(text).empty()) throw UserError(source_, "is empty; check that it was saved");
   find_header(required);
 }
 

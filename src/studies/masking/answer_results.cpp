@@ -162,8 +162,9 @@ void gather_answers(const Plan& plan, const engine::Workspace& workspace, store:
   const Words words = plan.design.words;
   const std::vector<words::Sheet> sheets = read_sheets(plan.design, workspace.read(plan.answers.answers));
   const std::vector<std::string> listeners = listeners_of(sheets);
-  fmt::print(summary, "masking: {} words, {} {}listeners, {} cells\n", words.size(), listeners.size(),
-             plan.settings.simulation ? "simulated " : "", plan.settings.grid.size());
+  fmt::print(summary, "masking: {} words, {} foils, {} {}listeners, {} cells\n", words.size(),
+             plan.design.foils.size(), listeners.size(), plan.settings.simulation ? "simulated " : "",
+             plan.settings.grid.size());
   results.scale(in_group("listener"), listeners);
   results.scale(in_group("step"), std::vector<std::string>{"start", "lc_db", "window_ms", "channels"});
   results.index_scale(in_group("permutation"), plan.settings.permutations);

@@ -18,6 +18,7 @@ namespace {
 constexpr double kLongestWordSeconds = 10;
 constexpr size_t kMaxListenings = 16;
 constexpr size_t kMaxValues = 10'000'000;
+constexpr size_t kMaxSliceValues = 200'000'000;
 constexpr size_t kMaxShuffles = 20'000'000;
 constexpr double kFewPermutations = 1000;
 
@@ -63,7 +64,8 @@ void check_words(const Design& design, const Settings& settings) {
           fmt::format("'{}' lasts {:.1f} s; the limit is {} s", text, end_s - start_s, kLongestWordSeconds));
     }
   }
-  check_limit(occurrences * settings.grid.size(), kMaxValues, "cells times occurrences of listed words");
+  check_limit(design.words.size() * settings.grid.size(), kMaxValues, "cells times listed words");
+  check_limit(occurrences * settings.grid.size(), kMaxSliceValues, "cells times occurrences of listed words");
 }
 
 void check_condition(const Condition& condition, const Design& design, const Settings& settings) {
@@ -134,9 +136,13 @@ Design prepare_design(engine::Planner& planner, const Settings& settings, Random
   if (settings.simulation) answers = blank_answers(*settings.simulation, design.stimuli, key);
   design.sheets = std::move(answers.sheets);
   for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus) {
-    std::ranges::move(
-        words::find_listed(answers.checklists[stimulus], design.stimuli[stimulus].transcripts, stimulus),
-        std::back_inserter(design.words));
+    std::vector<std::string> foils = answers.checklists[stimulus];
+    for (words::ListedWord& word :
+         words::find_listed(foils, design.stimuli[stimulus].transcripts, stimulus)) {
+      std::erase(foils, word.text);
+      design.words.push_back(std::move(word));
+    }
+    design.foils.insert(design.foils.end(), foils.begin(), foils.end());
   }
   check_words(design, settings);
   check_conditions(design, settings);

@@ -12,6 +12,8 @@ struct Design {
   std::vector<Stories> stimuli;
   /// By stimulus, and then in the order of its checklist.
   std::vector<words::ListedWord> words;
+  /// The listed words that neither story holds.
+  std::vector<std::string> foils;
   /// Blank if the listeners are simulated.
   std::vector<words::Sheet> sheets;
   /// The word whose masks are stored.

@@ -19,6 +19,8 @@ using engine::TaskId;
 
 /// About a second of filtering with 128 channels.
 constexpr size_t kOccurrencesPerTask = 1000;
+/// Cells times occurrences, which bounds a task's memory on fine grids.
+constexpr size_t kValuesPerTask = 2'000'000;
 
 /// Occurrences in one stimulus that are filtered in one task.
 struct Block {
@@ -28,12 +30,14 @@ struct Block {
   std::vector<size_t> words;
 };
 
-std::vector<Block> divide_occurrences(Words words) {
+std::vector<Block> divide_occurrences(Words words, const Grid& grid) {
+  const size_t most =
+      std::min(kOccurrencesPerTask, kValuesPerTask / (grid.window_ms.size() * grid.lc_db.size()));
   std::vector<Block> blocks;
   for (size_t index = 0; index < words.size(); ++index) {
     for (const words::Interval& occurrence : words[index].occurrences) {
       if (blocks.empty() || blocks.back().stimulus != words[index].stimulus ||
-          blocks.back().spans.size() == kOccurrencesPerTask) {
+          blocks.back().spans.size() == most) {
         blocks.push_back({words[index].stimulus});
       }
       blocks.back().spans.push_back(span_of(occurrence));
@@ -70,7 +74,7 @@ class MaskPlanner {
         design_(design),
         settings_(settings),
         key_(key),
-        blocks_(divide_occurrences(design.words)) {}
+        blocks_(divide_occurrences(design.words, settings.grid)) {}
 
   /// One for each block.
   std::vector<TaskId> slices(int64_t channels, const std::vector<double>& window_ms,

@@ -24,6 +24,7 @@ void write_words(const Plan& plan, store::Writer& results) {
     positions_s.push_back(position_s / static_cast<double>(occurrences.back()));
   }
   results.scale(in_group("word"), texts);
+  if (!plan.design.foils.empty()) results.scale(in_group("foil"), plan.design.foils);
   results.labelled(in_group("word_stimulus"), stimuli, {"word"});
   results.labelled(in_group("word_story"), stories, {"word"});
   results.labelled(in_group("word_occurrences"), occurrences, {"word"});

@@ -53,6 +53,7 @@ def run(folder, settings, **how):
 def test_results_match_numpy(study, finished):
     ours, theirs = load(finished), reference.run(study[0], "expected", 10_000, words_only=True)
     assert list(ours.word) == sorted(study[1])
+    assert list(ours.foil) == FOILS
     assert list(ours.listening) == ["undirected", "directed"]
     assert ours.overlap.dims == ("measure", "channels", "window_ms", "lc_db", "word")
     assert ours.word_occurrences.max() > 1
@@ -217,3 +218,15 @@ def test_bad_files_are_refused(folder, name, change, parts):
 )
 def test_bad_settings_are_refused(folder, key, value, part):
     assert part in run(folder, {f"masking.{key}": value}, status=2).stderr
+
+
+def test_a_fine_grid_split_into_blocks_agrees_with_a_coarse_one(folder):
+    coarse = load(folder / "out").overlap.sel(channels=[8], lc_db=[-10, -4])
+    windows = "{from: 5, to: 80, step: 5}"
+    grid = f"{{channels: 8, window_ms: {windows}, lc_db: {{from: -10, to: -4, step: 0.001}}}}"
+    run(folder, EXPECTED | {"masking.grid": grid, "masking.permutations": 10, "masking.bootstrap": 100})
+    with xr.open_datatree(folder / "out" / "results.h5", engine="h5netcdf") as tree:
+        assert "masking/pair/channels8/block1" in tree["run"].task.values
+        np.testing.assert_allclose(
+            tree["masking"].overlap.sel(window_ms=coarse.window_ms, lc_db=[-10, -4]), coarse, atol=1e-12
+        )
