@@ -17,7 +17,10 @@ namespace {
 using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& section, RandomKey key);
 
 const std::map<std::string, MakeStudy> kStudies = {
-    {"attention", attention::make}, {"gdmm", gdmm::make}, {"masking", masking::make}};
+    {"attention", attention::make},
+    {"gdmm", gdmm::make},
+    {"masking", masking::make},
+};
 
 }  // namespace
 

@@ -107,21 +107,21 @@ AnswerTasks plan_answers(engine::Planner& planner, const Design& design, const M
   // Blocks double in size, so that few shuffles spread over ranks and many do not make many files.
   const auto work = static_cast<double>(settings.grid.size() * design.words.size());
   const int64_t largest = std::max(kSmallestBlock, static_cast<int64_t>(kLargestBlockWork / work));
-  const auto [by_occurrences, by_stimulus, by_story] = settings.strata;
+  const auto [by_occurrences, by_stimulus, by_story, by_attended] = settings.strata;
   for (int64_t first = 0, count = 0; first < settings.permutations; first += count) {
     count = std::min(std::clamp(first, kSmallestBlock, largest), settings.permutations - first);
-    tasks.shuffles.push_back(
-        planner.add({.name = fmt::format("masking/shuffles/{}-{}", first, first + count - 1),
-                     .kind = "masking-shuffles",
-                     .settings = Fingerprint(common)
-                                     .add("strata", std::tuple(by_occurrences, by_stimulus, by_story))
-                                     .add("shuffles", std::tuple(first, count, settings.permutations)),
-                     .needs = needs,
-                     .expected_seconds = work * static_cast<double>(2 * conditions.size() * count) /
-                                         kMultiplicationsPerSecond,
-                     .run = [&design, &settings, key, first, count](TaskContext& context) {
-                       run_shuffles(context, design, settings, key, first, count);
-                     }}));
+    tasks.shuffles.push_back(planner.add(
+        {.name = fmt::format("masking/shuffles/{}-{}", first, first + count - 1),
+         .kind = "masking-shuffles",
+         .settings = Fingerprint(common)
+                         .add("strata", std::tuple(by_occurrences, by_stimulus, by_story, by_attended))
+                         .add("shuffles", std::tuple(first, count, settings.permutations)),
+         .needs = needs,
+         .expected_seconds =
+             work * static_cast<double>(2 * conditions.size() * count) / kMultiplicationsPerSecond,
+         .run = [&design, &settings, key, first, count](TaskContext& context) {
+           run_shuffles(context, design, settings, key, first, count);
+         }}));
   }
 
   for (size_t first = 0; first < conditions.size(); ++first) {

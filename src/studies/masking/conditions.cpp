@@ -24,9 +24,12 @@ Condition score(Words words, Sheets sheets, const std::string& listening, Strata
                 Counts counts) {
   std::map<size_t, std::vector<const words::Sheet*>> given;
   for (const words::Sheet& sheet : sheets) {
-    if (sheet.listening == listening) given[sheet.stimulus].push_back(&sheet);
+    if (sheet.listening != listening) continue;
+    given[sheet.stimulus].push_back(&sheet);
+    // The story that more listeners follow is heard more, whatever its overlaps.
+    strata.story |= strata.attended && sheet.attended != 0;
   }
-  Condition condition{.name = listening};
+  Condition condition{.name = listening, .by_story = strata.story};
   for (size_t index = 0; index < words.size(); ++index) {
     const words::ListedWord& word = words[index];
     size_t counted = 0;

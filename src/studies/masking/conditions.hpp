@@ -24,6 +24,8 @@ struct Condition {
   std::vector<double> heard;
   /// Of positions in `words`.
   stats::Strata strata;
+  /// Whether the strata keep the two stories apart.
+  bool by_story = false;
 };
 
 /// One for each kind of listening: undirected first, and then by name.

@@ -145,15 +145,15 @@ class MaskPlanner {
  private:
   TaskId spectrum(size_t stimulus, size_t story) {
     const Noise noise = settings_.masks.noise;
+    const std::span samples = design_.stimuli[stimulus].recordings[story].samples;
     return planner_.add(
         {.name = fmt::format("masking/{}/spectrum{}", settings_.stimuli[stimulus].name, story + 1),
          .kind = "masking-spectrum",
          .settings = Fingerprint().add("expected", noise == Noise::kExpected),
          .needs = {design_.stimuli[stimulus].sounds[story]},
          .expected_seconds = 0.05,
-         .run = [noise](TaskContext& context) {
-           context.output().array("spectrum",
-                                  noise_spectrum(noise, open_recording(context.input(0)).samples));
+         .run = [noise, samples](TaskContext& context) {
+           context.output().array("spectrum", noise_spectrum(noise, samples));
          }});
   }
 
@@ -165,12 +165,12 @@ class MaskPlanner {
     task.name = fmt::format("masking/{}/{}", name, task.name);
     task.settings.add("masks", std::tuple(masks.low_hz, masks.high_hz, masks.snr_db, masks.sounding_only));
     if (masks.noise == Noise::kRandom) task.settings.add("noise", noise_key.value());
-    const auto [first, second] = design_.stimuli[index].sounds;
-    task.needs = {first, second, spectrum(index, 0), spectrum(index, 1)};
-    task.run = [&masks, noise_key, work = std::move(work)](TaskContext& context) {
-      std::array recordings = {open_recording(context.input(0)), open_recording(context.input(1))};
+    const Stories& stories = design_.stimuli[index];
+    task.needs = {spectrum(index, 0), spectrum(index, 1)};
+    task.run = [&stories, &masks, noise_key, work = std::move(work)](TaskContext& context) {
+      std::array recordings = stories.recordings;
       for (size_t story = 0; story < 2; ++story)
-        recordings[story].spectrum = context.input(2 + story).array<double>("spectrum");
+        recordings[story].spectrum = context.input(story).array<double>("spectrum");
       Stimulus stimulus(std::move(recordings), masks, noise_key);
       work(stimulus, context);
     };

@@ -129,10 +129,11 @@ MaskSettings read_masks(const Setting& section) {
 
 StrataSettings read_strata(const Setting& list) {
   std::set<std::string> names;
-  for (const Setting& item : list.items("[occurrences, stimulus]")) {
-    names.insert(item.choice({"occurrences", "stimulus", "story"}));
+  for (const Setting& item : list.items("[occurrences, stimulus, attended]")) {
+    names.insert(item.choice({"occurrences", "stimulus", "story", "attended"}));
   }
-  return {names.contains("occurrences"), names.contains("stimulus"), names.contains("story")};
+  return {names.contains("occurrences"), names.contains("stimulus"), names.contains("story"),
+          names.contains("attended")};
 }
 
 }  // namespace

@@ -45,6 +45,8 @@ struct StrataSettings {
   bool occurrences = true;
   bool stimulus = true;
   bool story = false;
+  /// The story, in conditions whose answers say which one was attended.
+  bool attended = true;
 };
 
 struct SimulationSettings {

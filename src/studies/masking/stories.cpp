@@ -48,6 +48,13 @@ void write_sound(const StorySettings& story, store::Writer& file) {
   file.attribute("/", "energy", energy);
 }
 
+Recording open_recording(const store::Reader& sound) {
+  const std::shared_ptr<const float> mapping = sound.map("samples");
+  return {.samples = {mapping.get(), sound.shape("samples")[0]},
+          .energy = sound.attribute<double>("/", "energy"),
+          .owner = mapping};
+}
+
 }  // namespace
 
 Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimulus, const Grid& grid) {
@@ -70,7 +77,8 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
     const store::Reader file = planner.read(stories.sounds[index]);
     if (!recorded) transcript = spoken_transcript(story, file);
 
-    const double seconds = static_cast<double>(file.shape("samples")[0]) / kRateHz;
+    stories.recordings[index] = open_recording(file);
+    const double seconds = static_cast<double>(stories.recordings[index].samples.size()) / kRateHz;
     words::check_within(transcript, seconds, name_of(story));
     const double shortest = std::max(grid.window_ms.back() / 1000, 2.0 * dsp::kShapingTaps / kRateHz);
     if (seconds < shortest) {
@@ -84,13 +92,6 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
         fmt::format("is the same as the first story of '{}'; give two different stories", stimulus.name));
   }
   return stories;
-}
-
-Recording open_recording(const store::Reader& sound) {
-  const std::shared_ptr<const float> mapping = sound.map("samples");
-  return {.samples = {mapping.get(), sound.shape("samples")[0]},
-          .energy = sound.attribute<double>("/", "energy"),
-          .owner = mapping};
 }
 
 }  // namespace cocktail::masking

@@ -12,13 +12,12 @@ namespace cocktail::masking {
 /// A stimulus whose files have been read and checked.
 struct Stories {
   std::array<engine::TaskId, 2> sounds;
+  /// Mapped once, so that a rank's tasks share the pages. Their spectra are left empty.
+  std::array<Recording, 2> recordings;
   words::StoryPair transcripts;
 };
 
 /// Decodes or speaks both stories into task files at 16 kHz, and reads their word times.
 Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimulus, const Grid& grid);
-
-/// Maps the file of one of those tasks. The spectrum is left empty.
-Recording open_recording(const store::Reader& sound);
 
 }  // namespace cocktail::masking

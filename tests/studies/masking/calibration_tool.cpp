@@ -94,8 +94,7 @@ void calibrate(const config::Setting& sweep, const std::filesystem::path& folder
   const engine::Placement placement;
   engine::Planner planner(workspace, placement, 1, false);
   const Stories stories = prepare_stories(planner, settings.stimuli[0], settings.grid);
-  std::array recordings = {open_recording(planner.read(stories.sounds[0])),
-                           open_recording(planner.read(stories.sounds[1]))};
+  std::array recordings = stories.recordings;
   for (Recording& recording : recordings)
     recording.spectrum = noise_spectrum(settings.masks.noise, recording.samples);
   Stimulus stimulus(recordings, settings.masks, key.child("noise"));

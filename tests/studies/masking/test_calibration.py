@@ -52,6 +52,7 @@ def test_only_the_corrected_test_keeps_its_level(stimulus, words):
     rates = rejection_rates(stimulus, 2000, slope=0, **checklist)
     for measure in MEASURES:
         assert 0.03 <= rates["corrected", "undirected", measure] <= 0.07
+        assert 0.03 <= rates["corrected", "directed", measure] <= 0.07
         assert rates["uncorrected", "undirected", measure] > 0.15
         assert rates["difference", "both", measure] <= 0.07
 
