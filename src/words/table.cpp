@@ -84,11 +84,11 @@ void Table::find_header(const std::vector<std::string>& required) {
 
 bool Table::next() {
   while (!rest_.empty()) {
-    const char* start = rest_.data();
+    const std::string_view before = rest_;
     line_ = next_line_;
     auto record = take_record(rest_, separator_);
     if (!record) refuse(fmt::format("has a quote that is never closed, or over {} cells", kMaxColumns));
-    next_line_ += std::count(start, rest_.data(), '\n');
+    next_line_ += std::ranges::count(before.substr(0, before.size() - rest_.size()), '\n');
     cells_ = std::move(*record);
     if (cells_.empty() || cells_ == header_) continue;  // Joined files repeat the header.
     if (cells_.size() > header_.size()) {

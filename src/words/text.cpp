@@ -32,9 +32,8 @@ std::string to_utf8(const icu::UnicodeString& text) {
 
 std::string decode_text(std::string_view bytes, const std::string& source) {
   UErrorCode status = U_ZERO_ERROR;
-  const auto length = static_cast<int32_t>(bytes.size());
-  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), length, nullptr, &status);
-  const icu::UnicodeString decoded(bytes.data(), length, encoding == nullptr ? "UTF-8" : encoding);
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), bytes.size(), nullptr, &status);
+  const icu::UnicodeString decoded(bytes.data(), bytes.size(), encoding == nullptr ? "UTF-8" : encoding);
 
   icu::UnicodeString text;
   size_t line = 1;
