@@ -1,6 +1,8 @@
 # Shortcuts around CMake. Each target first makes the environment in .conda/ if it is missing.
-ENV ?= $(CURDIR)/.conda
-BUILD ?= build
+# With CUDA=1 they use .conda-cuda/ and build-cuda/ instead, with pip's PyTorch and the nvcc on the path.
+SUFFIX := $(if $(CUDA),-cuda)
+ENV ?= $(CURDIR)/.conda$(SUFFIX)
+BUILD ?= build$(SUFFIX)
 JOBS ?= $(shell nproc)
 export PATH := $(ENV)/bin:$(PATH)
 export COCKTAIL_BUILD := $(abspath $(BUILD))
@@ -42,10 +44,18 @@ format: $(ENV)/.ready
 	ruff format
 
 $(BUILD)/build.ninja: | $(ENV)/.ready
-	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_PREFIX_PATH=$(ENV) -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+	  -DCMAKE_PREFIX_PATH="$(ENV);$(ENV)/lib/python3.12/site-packages/torch" \
 	  -DCMAKE_C_COMPILER=$(ENV)/bin/cc -DCMAKE_CXX_COMPILER=$(ENV)/bin/c++
 
 $(ENV)/.ready: environment.yml analysis/pyproject.toml
+ifdef CUDA
+	mkdir -p $(BUILD)
+	grep -v torch= environment.yml > $(BUILD)/environment.yml
+	scripts/make_environment.sh $(ENV) $(BUILD)/environment.yml
+	$(ENV)/bin/python -m pip install --quiet torch==2.11.0
+else
 	scripts/make_environment.sh $(ENV) environment.yml
+endif
 	$(ENV)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable analysis
 	touch $@

@@ -8,6 +8,12 @@ attention:
   test_clips: 10
   feature_net: {hidden: 96}
   training: {batch: 4, feature_steps: 100, feature_learning_rate: 3e-3, clean_steps: 100, mixture_steps: 1000}
+masking:
+  stimuli:
+    whales_and_bakery:
+      - {voice: rms, text: texts/whales.txt}
+      - {voice: rms, text: texts/bakery.txt}
+  responses: {simulate: {slope: -0.75}}
 gdmm:
   mixing_fraction: {from: 0, to: 0.2, step: 0.02}
   repeats: 10

@@ -1,7 +1,6 @@
 #include "audio/sound.hpp"
 
 #include <sndfile.h>
-#include <soxr.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "audio/resampler.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -62,37 +62,41 @@ void collect(const fs::path& folder, std::set<fs::path>& visited, std::vector<fs
 
 }  // namespace
 
-Sound read_sound(const fs::path& path) {
+Sound read_sound(const fs::path& path, int rate_hz) {
   SF_INFO info{};
   const SoundFile file = open_sound(path, info);
-  if (info.samplerate < kMinRateHz)
+  if (info.samplerate < kMinRateHz) {
     refuse(path, fmt::format("has a sample rate of only {} Hz", info.samplerate));
-  Sound sound{.rate_hz = info.samplerate};
+  }
+  const sf_count_t max_frames = sf_count_t{kMaxHours} * 3600 * info.samplerate;
+  Resampler resampler(info.samplerate, rate_hz, info.frames <= max_frames ? info.frames : 0);
   constexpr sf_count_t kBlockFrames = 8192;
   std::vector<float> block(kBlockFrames * info.channels);
-  for (sf_count_t frames = 1; frames > 0;) {
+  sf_count_t total = 0;
+  const auto so_far = [&] {
+    return fmt::format("after {:.1f} s", static_cast<double>(total) / info.samplerate);
+  };
+  for (sf_count_t frames = 1; frames > 0; total += frames) {
     frames = sf_readf_float(file.get(), block.data(), kBlockFrames);
     if (sf_error(file.get()) != SF_ERR_NO_ERROR) {
-      refuse(path, fmt::format("is damaged after {:.1f} s ({})", sound.seconds(), sf_strerror(file.get())));
+      refuse(path, fmt::format("is damaged {} ({})", so_far(), sf_strerror(file.get())));
     }
-    for (sf_count_t frame = 0; frame < frames; ++frame) {
-      const float* first = &block[frame * info.channels];
-      sound.samples.push_back(std::accumulate(first, first + info.channels, 0.0F) /
-                              static_cast<float>(info.channels));
-    }
-    if (sound.seconds() > kMaxHours * 3600) {
+    if (total > max_frames)
       throw UserError(path.string(), fmt::format("is longer than {} hours; split it", kMaxHours));
+    for (sf_count_t frame = 0; info.channels > 1 && frame < frames; ++frame) {
+      const float* first = &block[frame * info.channels];
+      block[frame] = std::accumulate(first, first + info.channels, 0.0F) / static_cast<float>(info.channels);
     }
+    const auto mono = std::span(block).first(frames);
+    if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); })) {
+      refuse(path, "holds samples that are not finite " + so_far());
+    }
+    resampler.add(mono);
   }
   // FLAC's header is exact, unlike MP3's, so fewer samples than it gives mean that the file was cut short.
   const bool is_flac = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
-  if (is_flac && info.frames != SF_COUNT_MAX && std::ssize(sound.samples) < info.frames) {
-    refuse(path, fmt::format("is cut short after {:.1f} s", sound.seconds()));
-  }
-  if (!std::ranges::all_of(sound.samples, [](float sample) { return std::isfinite(sample); })) {
-    refuse(path, "holds samples that are not finite");
-  }
-  return sound;
+  if (is_flac && info.frames != SF_COUNT_MAX && total < info.frames) refuse(path, "is cut short " + so_far());
+  return resampler.finish();
 }
 
 void write_wav(const fs::path& path, const Sound& sound) {
@@ -107,16 +111,6 @@ void write_wav(const fs::path& path, const Sound& sound) {
   }
   file.reset();
   target.commit();
-}
-
-Sound resample(Sound sound, int rate_hz) {
-  if (sound.rate_hz == rate_hz || sound.samples.empty()) return {std::move(sound.samples), rate_hz};
-  Sound result{std::vector<float>(std::llround(sound.seconds() * rate_hz)), rate_hz};
-  const soxr_error_t error =
-      soxr_oneshot(sound.rate_hz, rate_hz, 1, sound.samples.data(), sound.samples.size(), nullptr,
-                   result.samples.data(), result.samples.size(), nullptr, nullptr, nullptr, nullptr);
-  ensure(error == nullptr, soxr_strerror(error));
-  return result;
 }
 
 std::vector<fs::path> find_recordings(const fs::path& path) {
@@ -134,6 +128,5 @@ std::vector<fs::path> find_recordings(const fs::path& path) {
 }
 
 std::string sndfile_version() { return sf_version_string(); }
-std::string soxr_version() { return ::soxr_version(); }
 
 }  // namespace cocktail::audio

@@ -14,14 +14,14 @@ struct Sound {
   double seconds() const { return static_cast<double>(samples.size()) / rate_hz; }
 };
 
-/// Decodes to the end of the data, whatever length the header gives, and averages the channels.
-/// A file that cannot be decoded whole is a UserError.
-Sound read_sound(const std::filesystem::path& path);
+/// Decodes to the end of the data, whatever length the header gives, averages the channels, and resamples. A
+/// file that cannot be decoded whole is a UserError.
+Sound read_sound(const std::filesystem::path& path, int rate_hz);
 
 /// 32-bit float WAV.
 void write_wav(const std::filesystem::path& path, const Sound& sound);
 
-Sound resample(Sound sound, int rate_hz);
+Sound resample(const Sound& sound, int rate_hz);
 
 /// A file stands for itself. A folder gives the files below it that are named as audio, hidden ones aside, in
 /// natural order; it is a UserError if there are none.

@@ -12,6 +12,7 @@ namespace cocktail::audio {
 namespace {
 
 constexpr int kRateHz = 16000;
+constexpr size_t kMaxTextBytes = 200'000;  // Nearly four hours of speech.
 
 /// Splits after end punctuation, and within any sentence so long that flite would slow to a crawl.
 std::vector<std::string> sentences(const std::string& text) {
@@ -53,7 +54,10 @@ const std::vector<std::string>& voice_names() {
   return names;
 }
 
-Speech speak(const std::string& voice, const std::string& text) {
+Speech speak(const std::string& voice, const std::string& text, const std::string& source) {
+  if (text.size() > kMaxTextBytes) {
+    throw UserError(source, fmt::format("has {} bytes of text; the limit is {}", text.size(), kMaxTextBytes));
+  }
   ensure(voice == "rms" || voice == "slt", "no such voice");
   static std::mutex mutex;  // flite has global state, and draws its noise from rand().
   const std::scoped_lock lock(mutex);

@@ -22,7 +22,8 @@ struct Speech {
 /// flite's voices: rms is a man and slt a woman.
 const std::vector<std::string>& voice_names();
 
-/// Speaks English text, a sentence at a time. The same text always gives the same samples.
-Speech speak(const std::string& voice, const std::string& text);
+/// Speaks English text, a sentence at a time. The same text always gives the same samples. `source` names
+/// the text in errors.
+Speech speak(const std::string& voice, const std::string& text, const std::string& source = "the text");
 
 }  // namespace cocktail::audio

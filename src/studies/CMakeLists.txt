@@ -6,6 +6,6 @@ function(cocktail_study name)
   target_link_libraries(cocktail_studies PUBLIC cocktail_${name})
 endfunction()
 
-cocktail_study(attention cocktail_nn PRIVATE cocktail_audio cocktail_dsp torch)
+cocktail_study(attention cocktail_nn PRIVATE cocktail_audio cocktail_dsp cocktail_words torch)
 cocktail_study(gdmm Eigen3::Eigen hwy::hwy)
 cocktail_study(masking cocktail_audio cocktail_dsp cocktail_stats cocktail_words)

@@ -18,13 +18,16 @@ Sound tone(int rate_hz) {
 TEST(Sound, SurvivesAWavFile) {
   const test::TemporaryFolder folder;
   write_wav(folder / "a.wav", tone(16000));
-  const Sound read = read_sound(folder / "a.wav");
+  const Sound read = read_sound(folder / "a.wav", 16000);
   EXPECT_EQ(read.rate_hz, 16000);
   EXPECT_EQ(read.samples, tone(16000).samples);
 }
 
 TEST(Sound, AResampledToneIsThatTone) {
-  const Sound result = resample(tone(44100), 11200);
+  const test::TemporaryFolder folder;
+  write_wav(folder / "a.wav", tone(44100));
+  const Sound result = read_sound(folder / "a.wav", 11200);
+  EXPECT_EQ(result.samples, resample(tone(44100), 11200).samples);
   const Sound expected = tone(11200);
   ASSERT_EQ(result.samples.size(), 11200);
   for (int i = 500; i < 10700; ++i) ASSERT_NEAR(result.samples[i], expected.samples[i], 1e-4);
@@ -33,12 +36,12 @@ TEST(Sound, AResampledToneIsThatTone) {
 TEST(Sound, AFileThatIsNotAudioIsRefusedByName) {
   const test::TemporaryFolder folder;
   write_file(folder / "notes.wav", "not audio at all");
-  EXPECT_THAT([&] { read_sound(folder / "notes.wav"); }, test::refuses("notes.wav", "ffmpeg"));
+  EXPECT_THAT([&] { read_sound(folder / "notes.wav", 16000); }, test::refuses("notes.wav", "ffmpeg"));
 }
 
 TEST(Sound, ADamagedFlacIsRefused) {
   if (test::test_data().empty()) GTEST_SKIP() << "COCKTAIL_TEST_DATA is not set";
-  EXPECT_THAT([] { read_sound(test::test_data() / "audio-formats/aeneas_p001_bad_frame.flac"); },
+  EXPECT_THAT([] { read_sound(test::test_data() / "audio-formats/aeneas_p001_bad_frame.flac", 16000); },
               test::refuses("bad_frame.flac", " after "));
 }
 

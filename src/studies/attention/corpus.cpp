@@ -6,18 +6,17 @@
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/thread_team.hpp"
 #include "dsp/mel.hpp"
 #include "studies/attention/front_end.hpp"
+#include "words/text.hpp"
 
 namespace cocktail::attention {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMaxTextBytes = 1 << 20;
 constexpr double kQuietDb = -30;
 
 struct Recording {
@@ -39,12 +38,12 @@ double rms(const std::vector<float>& samples) {
 Recording read_recording(const fs::path& path, const std::string& voice, std::array<double, 2> trim_s) {
   audio::Sound sound;
   if (!voice.empty()) {
-    sound = audio::speak(voice, read_file(path, kMaxTextBytes)).sound;
+    sound = audio::resample(audio::speak(voice, words::read_text(path), path).sound, kRateHz);
   } else if (fs::file_size(path) > 0) {
-    sound = audio::read_sound(path);
+    sound = audio::read_sound(path, kRateHz);
   }
   Recording recording{.hash = hash_values<float>(sound.samples)};
-  const std::vector<float> all = audio::resample(std::move(sound), kRateHz).samples;
+  const std::vector<float>& all = sound.samples;
   const int64_t head = std::llround(trim_s[0] * kRateHz);
   const int64_t tail = std::llround(trim_s[1] * kRateHz);
   if (head + tail < std::ssize(all)) recording.samples.assign(all.begin() + head, all.end() - tail);

@@ -8,17 +8,10 @@
 namespace cocktail::masking {
 namespace {
 
-constexpr size_t kMaxSpokenBytes = 200'000;
-
 std::string name_of(const StorySettings& story) { return story.voice.empty() ? story.audio : story.words; }
 
 audio::Sound speak_story(const StorySettings& story, store::Writer& file) {
-  const std::string text = words::read_text(story.words);
-  if (text.size() > kMaxSpokenBytes) {
-    throw UserError(name_of(story),
-                    fmt::format("has {} bytes of text; the limit is {}", text.size(), kMaxSpokenBytes));
-  }
-  audio::Speech speech = audio::speak(story.voice, text);
+  audio::Speech speech = audio::speak(story.voice, words::read_text(story.words), name_of(story));
   std::vector<std::string> labels;
   std::vector<double> times_s;
   for (const audio::SpokenWord& word : speech.words) {
@@ -40,8 +33,8 @@ words::Transcript spoken_transcript(const StorySettings& story, const store::Rea
 }
 
 void write_sound(const StorySettings& story, store::Writer& file) {
-  const audio::Sound sound = audio::resample(
-      story.voice.empty() ? audio::read_sound(story.audio) : speak_story(story, file), kRateHz);
+  const audio::Sound sound = story.voice.empty() ? audio::read_sound(story.audio, kRateHz)
+                                                 : audio::resample(speak_story(story, file), kRateHz);
   const double energy = energy_of(sound.samples);
   if (energy == 0) throw UserError(name_of(story), "is silent; give a story that can be heard");
   file.array("samples", sound.samples);
