@@ -1,1 +1,1 @@
-"""Reads the results and trained networks of cocktail."""
+"""Reads the results and trained networks of cocktail, and reports on them."""

@@ -1,0 +1,125 @@
+"""The claims of Kuo et al., judged on this run."""
+
+import math
+
+import numpy as np
+import xarray as xr
+
+from ..estimates import ALPHA, Estimate, mean, share_positive
+from ..section import Claim, Marks, Verdict, judge
+from ..text import count, interval, number, p_value
+from .variants import PAPER_AMI, RIVAL, TALKERS, Variant, baseline
+
+PAPER_R = {"sp1": 0.794, "sp2": 0.838}
+PAPER_PERCENT = {"sp1": 85.42, "sp2": 97.08}
+
+
+def seed_marks(variants: list[Variant]) -> Marks:
+    return ("one training seed",) if any(variant.seeds == 1 for variant in variants) else ()
+
+
+def judge_all(estimates: list[Estimate]) -> Verdict:
+    """The verdict on a claim that every one is above zero.
+
+    To hold, each must, which needs no correction. Any one can contradict it, which needs Bonferroni's.
+    """
+    if all(judge(estimate) is Verdict.HOLDS for estimate in estimates):
+        return Verdict.HOLDS
+    if any(estimate.value < 0 and estimate.p * len(estimates) < ALPHA for estimate in estimates):
+        return Verdict.CONTRADICTED
+    return Verdict.INCONCLUSIVE
+
+
+def _selection(variant: Variant, shared: xr.Dataset, marks: Marks) -> Claim:
+    ami = mean(variant.ami())
+    values = variant.ami()[np.isfinite(variant.ami())]
+    spread = float(values.std(ddof=1)) if values.size > 1 else math.nan
+    return Claim(
+        "Attention selects the attended talker",
+        f"Mean AMI of {variant.name}; the claim needs it above 0",
+        f"{PAPER_AMI} (SD 0.373)",
+        interval(ami, 3),
+        judge(ami),
+        f"SD {number(spread, 3)}, {count(variant.trials, 'trial')}. AMI depends on the talkers: perfect "
+        f"recovery of these scores {number(baseline(shared, 'perfect_ami').value, 3)}.",
+        marks,
+    )
+
+
+def _recovery(variant: Variant, shared: xr.Dataset, talker: str, marks: Marks) -> Claim:
+    name, rival = talker.upper(), RIVAL[talker]
+    gain = mean(variant.r(talker, talker) - variant.r(rival, talker))
+    mixture = baseline(shared, "mixture_correlation", source=talker)
+    return Claim(
+        f"Attending to {name} recovers {name}",
+        f"Mean r with {name}; the claim needs it higher than when attending to {rival.upper()}",
+        f"{PAPER_R[talker]} (p < 0.01)",
+        interval(mean(variant.r(talker, talker)), 3),
+        judge(gain),
+        f"Higher by {interval(gain, 3)}, {p_value(gain.p)}. "
+        f"The unprocessed mixture has r = {number(mixture.value, 3)}.",
+        marks,
+    )
+
+
+def _side(variant: Variant, talker: str, marks: Marks) -> Claim:
+    share = share_positive(variant.r(talker, talker) - variant.r(talker, RIVAL[talker]))
+    return Claim(
+        f"Most trials that attend to {talker.upper()} come out nearer to {talker.upper()}",
+        "Trials on that side of the diagonal; the claim needs over 50%",
+        f"{PAPER_PERCENT[talker]}%",
+        interval(share, 1, 100, "%"),
+        judge(share, 0.5),
+        marks=marks,
+    )
+
+
+def _early_stages(variant: Variant, marks: Marks) -> Claim:
+    verdict = judge(variant.early_advantage)
+    return Claim(
+        "Early stages dominate",
+        "Mean single-stage AMI, lower half less upper half; the claim needs it above 0",
+        "S3 and below carry most of the effect",
+        interval(variant.early_advantage, 3),
+        verdict,
+        "This needs the single-stage conditions." if verdict is Verdict.NO_DATA else "",
+        marks,
+    )
+
+
+def _everywhere(
+    statement: str, measure: str, estimates: dict[str, Estimate], more: str, marks: Marks
+) -> Claim:
+    lowest = min(estimates, key=lambda name: estimates[name].value)
+    held = sum(judge(estimate) is Verdict.HOLDS for estimate in estimates.values())
+    return Claim(
+        statement,
+        f"The lowest variant's {measure}; the claim needs every one above 0",
+        "In all 18 variants",
+        interval(estimates[lowest], 3),
+        judge_all(list(estimates.values())),
+        f"That is {lowest}. It holds in {held} of {len(estimates)} variants. {more}".strip(),
+        marks,
+    )
+
+
+def claims(focus: Variant, variants: list[Variant], shared: xr.Dataset, voices: Marks) -> list[Claim]:
+    marks = seed_marks([focus]) + voices
+    found = [
+        _selection(focus, shared, marks),
+        *(_recovery(focus, shared, talker, marks) for talker in TALKERS),
+        *(_side(focus, talker, marks) for talker in TALKERS),
+        _early_stages(focus, marks),
+    ]
+    marks = seed_marks(variants) + voices
+    amis = {variant.name: mean(variant.ami()) for variant in variants}
+    if len(amis) > 1:
+        above = sum(ami.value > PAPER_AMI for ami in amis.values())
+        more = f"The mean is above the paper's {PAPER_AMI} in {above}, which alone is no replication."
+        found.append(_everywhere("Attention selects in every variant", "mean AMI", amis, more, marks))
+    early = {v.name: v.early_advantage for v in variants if math.isfinite(v.early_advantage.value)}
+    if len(early) > 1:
+        found.append(
+            _everywhere("Early stages dominate in every variant", "lower less upper half", early, "", marks)
+        )
+    return found

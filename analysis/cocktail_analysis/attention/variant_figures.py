@@ -1,0 +1,106 @@
+"""Figure 6, and the other figures that compare variants."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.ndimage import uniform_filter1d
+
+from ..estimates import Floats, mean
+from ..style import COLOURS, GREY, GUIDE, MARKERS, WIDTH, legend_above, panels, reaches, title_panels
+from .correlation_figures import draw_curve
+from .variants import FAMILIES, PAPER_AMI, Variant, baseline
+
+
+def _look(variant: Variant, variants: list[Variant]) -> dict[str, Any]:
+    """Colour shows k, and the marker m."""
+    k = sorted({other.k for other in variants}).index(variant.k)
+    m = sorted({other.m for other in variants if other.k == variant.k}).index(variant.m)
+    colour = COLOURS[k % len(COLOURS)]
+    return {"color": colour, "marker": MARKERS[m % len(MARKERS)], "markerfacecolor": colour if m else "white"}
+
+
+def _describe_fits(panel: Axes, variants: list[Variant], family: str) -> None:
+    fits = {variant.name: variant.ami_curves[family].fit for variant in variants}
+    good = [fit for fit in fits.values() if not fit.failure]
+    lines = [f"{name}: {fit}" for name, fit in fits.items() if fit.failure or len(good) == 1]
+    if len(good) > 1:
+        worst = min(good, key=lambda fit: fit.r_squared)
+        lines.insert(0, f"Worst fit: {worst}")
+    panel.text(1, 1, "\n".join(lines), transform=panel.transAxes, ha="right", va="top", size=5.5, color=GREY)
+
+
+def draw_stage_curves(variants: list[Variant]) -> Figure:
+    """The variants must all have the same families."""
+    families, depths = list(variants[0].families), sorted({variant.n for variant in variants})
+    width = min(WIDTH, 0.6 + 3.2 * len(depths))
+    figure, axes = panels(len(families), len(depths), 0.4 + 2.1 * len(families), width, sharey=True)
+    for row, family in zip(axes, families, strict=True):
+        row[0].set_ylabel("Mean AMI")
+        for panel, n in zip(row, depths, strict=True):
+            group = [variant for variant in variants if variant.n == n]
+            for index, variant in enumerate(group):
+                shift = 0.3 * (index - (len(group) - 1) / 2) / len(group)
+                look = _look(variant, variants) | {
+                    "label": f"k = {variant.k}, m = {variant.m}",
+                    "markersize": 3,
+                }
+                draw_curve(panel, variant.ami_curves[family], shift, **look)
+            _describe_fits(panel, group, family)
+            panel.axhline(0, **GUIDE)
+            panel.margins(y=0.1)
+            panel.set_xlabel(FAMILIES[family])
+    title_panels(axes.flat, [f"{family.capitalize()}, n = {n}" for family in families for n in depths])
+    legend_above(figure, axes.flat)
+    return figure
+
+
+def draw_overview(variants: list[Variant], shared: xr.Dataset) -> Figure:
+    measures = {"Mean AMI": [mean(variant.ami()) for variant in variants]}
+    if any("single" in variant.families for variant in variants):
+        measures["Single-stage AMI, lower half less upper half"] = [v.early_advantage for v in variants]
+    figure, axes = panels(
+        1, len(measures), 1.1 + 0.14 * len(variants), WIDTH / 2 * len(measures), sharey=True
+    )
+    for panel, (label, estimates) in zip(axes[0], measures.items(), strict=True):
+        for y, (variant, estimate) in enumerate(zip(variants, estimates, strict=True)):
+            panel.errorbar(estimate.value, y, xerr=reaches([estimate]), **_look(variant, variants))
+        panel.axvline(0, **GUIDE)
+        panel.set_xlabel(label)
+    first = axes[0, 0]
+    first.axvline(PAPER_AMI, color=GREY, linestyle=":", label="The paper's n6k3m3")
+    first.axvline(baseline(shared, "perfect_ami").value, color=GREY, linestyle="-.", label="Perfect recovery")
+    first.set_yticks(range(len(variants)), [variant.name for variant in variants])
+    first.set_ylim(len(variants) - 0.4, -0.6)
+    title_panels(axes.flat, ["Attention at all stages", "Early-stage advantage"][: len(measures)])
+    legend_above(figure, [first])
+    return figure
+
+
+def _draw_loss(panel: Axes, loss: Floats, **look: Any) -> None:
+    smooth = uniform_filter1d(loss, max(1, loss.size // 50), mode="reflect")
+    panel.plot(np.arange(1, loss.size + 1), smooth, linewidth=0.7, **look)
+
+
+def draw_training(variants: list[Variant], shared: xr.Dataset) -> Figure:
+    titles = {"feature_loss": "FeatureNet", "clean_loss": "Clean clips", "mixture_loss": "Mixtures"}
+    groups = [shared, *(variant.data for variant in variants)]
+    phases = [name for name in titles if any(name in group for group in groups)]
+    depths = sorted({variant.n for variant in variants})
+    figure, axes = panels(1, len(phases), 2.3, min(WIDTH, 3.2 * len(phases)))
+    for panel, phase in zip(axes[0], phases, strict=True):
+        panel.set_xlabel("Training step")
+        if phase in shared:
+            _draw_loss(panel, shared[phase].values, color="black")
+            panel.set_ylabel("Cross-entropy (nats)")
+            continue
+        for variant in variants:
+            colour = COLOURS[depths.index(variant.n) % len(COLOURS)]
+            for loss in variant.data[phase].values:
+                _draw_loss(panel, loss, color=colour, alpha=0.8, label=f"n = {variant.n}")
+        panel.set(ylabel="Mean squared error (bel²)", ylim=(0, None))
+    title_panels(axes.flat, [titles[phase] for phase in phases])
+    legend_above(figure, axes.flat)
+    return figure

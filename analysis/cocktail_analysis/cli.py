@@ -1,0 +1,27 @@
+"""The command `cocktail-report`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .report import write_report
+from .results import InputError, read_results
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cocktail-report", description="Makes figures, tables and one HTML page from a sweep's results."
+    )
+    parser.add_argument("results", type=Path, metavar="RESULTS.h5", help="the file that `cocktail run` wrote")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write into")
+    parser.add_argument(
+        "--variant", metavar="NAME", help="the network to show in detail (default: n6k3m3, or else the first)"
+    )
+    options = parser.parse_args(arguments)
+    try:
+        print(write_report(read_results(options.results), options.out, options.variant))
+    except (InputError, OSError) as error:
+        print(f"cocktail-report: {error}", file=sys.stderr)
+        return 2
+    return 0

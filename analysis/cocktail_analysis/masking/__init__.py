@@ -1,0 +1,105 @@
+"""The masking study: the listening experiment of Marchegiani et al. (2011)."""
+
+from functools import partial
+
+import xarray as xr
+
+from ..results import labels, require
+from ..section import Marks, Plot, Section
+from ..text import count, setting
+from .claims import claims
+from .correlation_figures import MOST_NUMBERED, draw_nulls, draw_search, draw_words
+from .example_figures import draw_mask, draw_overlap
+from .measures import AXES, start_cell
+from .tables import tables
+
+PAPER_FIGURES = {"undirected": 4, "directed": 5}
+SEARCH_FIGURES = {
+    "lc_db": (6, "local criterion", "The window and channels are those of the start."),
+    "window_ms": (7, "window", "Each panel is at its best local criterion."),
+    "channels": (8, "number of channels", "Each panel is at its best local criterion and window."),
+}
+
+
+def _example_plots(data: xr.Dataset, voices: Marks) -> list[Plot]:
+    return [
+        Plot(
+            "masking_fig1_mask",
+            "Figure 1: an ideal binary mask",
+            "One word's cochleagram, the noise's, and the mask at the start of the search. The mask is 1 "
+            "(black) where the word's level less the noise's exceeds the local criterion.",
+            partial(draw_mask, data),
+            voices,
+        ),
+        Plot(
+            "masking_fig2_overlap",
+            "Figure 2: spectral and temporal overlap",
+            "The masks of both stories during that word. Spectral overlap counts the units that are 1 in "
+            "both (C). A story is active where any channel is 1, and temporal overlap counts the frames "
+            "where both are (F).",
+            partial(draw_overlap, data),
+            voices,
+        ),
+    ]
+
+
+def _correlation_plots(data: xr.Dataset, marks: Marks) -> list[Plot]:
+    plots = []
+    for index, listening in enumerate(labels(data, "listening"), start=1):
+        # Users' labels stay out of file names.
+        figure = PAPER_FIGURES.get(listening)
+        plots.append(
+            Plot(
+                f"masking_fig{figure}_{listening}" if figure else f"masking_listening{index}",
+                f"{f'Figure {figure}: overlap' if figure else 'Overlap'} and words heard in {listening} "
+                "listening",
+                "Each point is a word, at the start of the search; r comes with its 95% interval. Up to "
+                f"{MOST_NUMBERED} words are numbered, as in masking_words.csv.",
+                partial(draw_words, data, listening),
+                marks,
+            )
+        )
+    for axis, (figure, noun, held) in SEARCH_FIGURES.items():
+        title = f"Figure {figure}: the search over the {noun}"
+        caption = f"The correlation of overlap with times heard. {held} Gaps are cells where it is undefined."
+        plots.append(
+            Plot(f"masking_fig{figure}_{axis}", title, caption, partial(draw_search, data, axis), marks)
+        )
+    if "null_minimum" in data:
+        caption = (
+            "A search finds negative correlations even in shuffled answers, so the lowest observed r is "
+            "compared with the lowest of each shuffle. These r are partial: words are centred and shuffled "
+            "within strata."
+        )
+        plots.append(Plot("masking_null", "The corrected test", caption, partial(draw_nulls, data), marks))
+    return plots
+
+
+def section(data: xr.Dataset) -> Section:
+    require(
+        data, "/masking", "word", "simulated_listeners", "synthetic_voices", *(f"start_{a}" for a in AXES)
+    )
+    voices: Marks = ("synthetic voices",) if data.attrs["synthetic_voices"] else ()
+    simulated: Marks = ("simulated listeners",) if data.attrs["simulated_listeners"] else ()
+    marks = simulated + voices
+    lc_db, window_ms, channels = map(setting, start_cell(data).values())
+    summary = (
+        f"{count(data.sizes['word'], 'word')} and {count(data.sizes.get('listener', 0), 'listener')}. The "
+        f"search starts at a local criterion of {lc_db} dB, a window of {window_ms} ms and {channels} "
+        "channels."
+    )
+    if simulated:
+        summary += (
+            " The listeners are simulated: their results show the method, and say nothing about people."
+        )
+    correlated = "correlation" in data
+    return Section(
+        "masking",
+        "Masking and listening",
+        "Marchegiani et al. 2011",
+        summary if correlated else f"{summary} The correlations have not been computed yet.",
+        claims(data, marks) if correlated else [],
+        (_example_plots(data, voices) if "example_mask" in data else [])
+        + (_correlation_plots(data, marks) if correlated else []),
+        tables(data, voices, marks),
+    )

@@ -1,0 +1,73 @@
+"""The masking study's tables. Each holds what the file has so far."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..results import labels
+from ..section import Marks, Table
+from ..tables import tidy
+from .measures import AXES, MEASURES, followed_and_ignored, start_cell, start_correlation
+
+UNIT_SUFFIXES = {"s": "_s", "dB": "_db"}
+
+
+def _with_dimensions(data: xr.Dataset, *dimensions: str) -> xr.Dataset:
+    return data[[name for name in data if data[name].dims == dimensions]]
+
+
+def _words(data: xr.Dataset) -> xr.Dataset:
+    words = xr.Dataset({"number": ("word", np.arange(1, data.sizes["word"] + 1))})
+    for name, values in _with_dimensions(data, "word").items():
+        words[str(name).removeprefix("word_") + UNIT_SUFFIXES.get(values.attrs.get("units", ""), "")] = values
+    for measure in MEASURES if "overlap" in data else ():
+        words[f"{measure}_overlap"] = data["overlap"].sel({**start_cell(data), "measure": measure}, drop=True)
+    return words
+
+
+def _tests(data: xr.Dataset) -> pd.DataFrame:
+    starts = pd.DataFrame(
+        {"listening": name, "measure": measure}
+        | start_correlation(data.sel(listening=name, measure=measure)).columns("start_r")
+        for name in labels(data, "listening")
+        for measure in MEASURES
+    )
+    searched = data[[f"search_{name}" for name in ("correlation", *AXES)]].isel(step=-1, drop=True)
+    return starts.merge(tidy(searched.merge(_with_dimensions(data, "listening", "measure"))))
+
+
+def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
+    words = _words(data)
+    caption = "The words, numbered as in the figures, with their overlaps at the start of the search."
+    found = [Table("masking_words", caption, tidy(words), voices)]
+
+    def add(name: str, caption: str, rows: pd.DataFrame, shown: tuple[str, ...] = ()) -> None:
+        found.append(Table(f"masking_{name}", caption, rows, marks, tuple(c for c in shown if c in rows)))
+
+    if "correlation" in data:
+        parts = [data, followed_and_ignored(data)] if "attended_correlation" in data else [data]
+        shown = (
+            "listening",
+            "measure",
+            "start_r",
+            "search_correlation",
+            *(f"search_{axis}" for axis in AXES),
+        )
+        caption = "Each search, with its corrected p value and the paper's uncorrected one."
+        add("tests", caption, pd.concat(map(_tests, parts)), (*shown, "p_value", "p_uncorrected"))
+        cells = _with_dimensions(data, *map(str, data["correlation"].dims))
+        add("grid", "The correlation in every cell of the grid.", tidy(cells))
+    if "difference" in data:
+        caption = "Differences in r between kinds of listening, with bootstrap intervals."
+        add("contrasts", caption, tidy(_with_dimensions(data, "contrast", "measure")))
+    if "heard" in data:
+        add(
+            "heard",
+            "Each word's times-heard score.",
+            tidy(data[["heard"]].merge(words)).dropna(subset="heard"),
+        )
+        rates = tidy(data[["hit_rate", "false_alarm_rate"]]).dropna(subset="hit_rate")
+        add("listeners", "Each listener's hit and false-alarm rates.", rates)
+        answers = tidy(data[["ticks", "presentations"]].merge(words)).dropna(subset="ticks")
+        add("answers", "Listener × word, with each word's properties, for mixed models.", answers)
+    return found

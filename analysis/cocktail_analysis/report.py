@@ -1,0 +1,82 @@
+"""Puts the report together: figures, tables and the page."""
+
+import base64
+import math
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from . import attention, gdmm, masking, provenance
+from .results import InputError, Results
+from .section import Section, Table
+from .style import write_plot
+from .tables import write_table
+from .text import number
+
+
+def build_sections(results: Results, variant: str | None = None) -> list[Section]:
+    """One for each study in the results."""
+    sections = []
+    if "/attention" in results:
+        sections.append(attention.section(results, variant))
+    elif variant:
+        raise InputError(f"--variant is '{variant}', but the results hold no attention study")
+    if "/masking" in results:
+        sections.append(masking.section(results["/masking"]))
+    if "/gdmm" in results:
+        sections.append(gdmm.section(results["/gdmm"]))
+    return sections if results["/"].attrs["complete"] else [_unfinished(section) for section in sections]
+
+
+def _unfinished(section: Section) -> Section:
+    mark = ("unfinished sweep",)
+    return replace(
+        section,
+        claims=[replace(claim, marks=claim.marks + mark) for claim in section.claims],
+        plots=[replace(plot, marks=plot.marks + mark) for plot in section.plots],
+        tables=[replace(table, marks=table.marks + mark) for table in section.tables],
+    )
+
+
+def _claims_table(sections: list[Section]) -> Table:
+    rows = [
+        {"study": section.name, **asdict(claim), "marks": "; ".join(claim.marks)}
+        for section in sections
+        for claim in section.claims
+    ]
+    return Table(
+        "claims", "The claims and their verdicts.", pd.DataFrame(rows).rename(columns={"marks": "caveats"})
+    )
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, float) or math.isinf(value):
+        return value
+    return number(value, 3 if abs(value) < 10 else 1)
+
+
+def write_report(results: Results, folder: Path, variant: str | None = None) -> Path:
+    """Returns the path of the page."""
+    facts = provenance.facts(results)
+    sections = build_sections(results, variant)
+    closing_tables = [*provenance.tables(results), _claims_table(sections)]
+    figures, tables = folder / "figures", folder / "tables"
+    figures.mkdir(parents=True, exist_ok=True)
+    tables.mkdir(exist_ok=True)
+    for plot in (plot for section in sections for plot in section.plots):
+        write_plot(plot, figures)
+    for table in [table for section in sections for table in section.tables] + closing_tables:
+        write_table(table, tables)
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("cocktail_analysis"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    templates.filters["cell"] = _cell
+    templates.filters["png"] = lambda name: base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
+    page = folder / "index.html"
+    templates.get_template("page.html").stream(
+        sections=sections, facts=facts, closing_tables=closing_tables, root=results["/"].attrs
+    ).dump(str(page), encoding="utf-8")
+    return page

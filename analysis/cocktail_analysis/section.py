@@ -1,0 +1,74 @@
+"""What a study contributes to the report."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .estimates import Estimate
+
+#: Caveats that travel with a result, such as "simulated listeners".
+Marks = tuple[str, ...]
+
+
+class Verdict(StrEnum):
+    HOLDS = "Holds"
+    INCONCLUSIVE = "Inconclusive"
+    CONTRADICTED = "Contradicted"
+    CALIBRATED = "Calibrated, not reproduced"
+    NO_DATA = "No data"
+
+
+def judge(estimate: Estimate, threshold: float = 0, *, below: bool = False) -> Verdict:
+    """The verdict on a claim that the quantity is above the threshold, or below it."""
+    if math.isnan(estimate.value):
+        return Verdict.NO_DATA
+    if estimate.low > threshold or estimate.high < threshold:
+        return Verdict.HOLDS if (estimate.value < threshold) == below else Verdict.CONTRADICTED
+    return Verdict.INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class Claim:
+    statement: str
+    #: The quantity that `paper` and `here` give.
+    measure: str
+    paper: str
+    here: str
+    verdict: Verdict
+    #: What else is needed to read `here`.
+    context: str = ""
+    marks: Marks = ()
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[], Figure]
+    marks: Marks = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    caption: str
+    rows: pd.DataFrame
+    marks: Marks = ()
+    #: The columns that the page shows too.
+    shown: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    paper: str
+    summary: str
+    claims: list[Claim] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
