@@ -89,7 +89,9 @@ def draw_family(variant: Variant, family: str) -> Figure:
     columns = math.ceil(len(members) / rows)
     scatter_height = min(6.6 / columns, 1.7) + 0.1
     figure = new_figure(rows * scatter_height + 3)
-    above, below = figure.subfigures(2, 1, height_ratios=[rows * scatter_height + 0.3, 2.5])
+    above, below = map(
+        figure.add_subfigure, figure.add_gridspec(2, height_ratios=[rows * scatter_height + 0.3, 2.5])
+    )
     scatters = [above.add_subplot(rows, columns, index + 1) for index in range(len(members))]
     for index, (panel, condition) in enumerate(zip(scatters, members.values(), strict=True)):
         _draw_scatter(panel, variant, condition, 2.2)

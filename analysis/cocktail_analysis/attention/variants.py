@@ -58,7 +58,7 @@ class Variant:
         """The condition of each stage, for the families that were run in full."""
         named = {tuple(self._stages_of(name)): name for name in labels(self.data, "condition")}
         stages = self.gated_stages
-        wanted = {
+        wanted: dict[str, dict[int, tuple[int, ...]]] = {
             "cumulative": {stage: tuple(stages[index:]) for index, stage in enumerate(stages)},
             "single": {stage: (stage,) for stage in stages},
         }

@@ -80,7 +80,7 @@ def section(data: xr.Dataset) -> Section:
     reading, gaps, swept = main_reading(data), _gaps(data), swept_axes(data)
     plots = []
     if reading["error"].notnull().any():
-        caption = "Means over repeats, with 95% intervals. R divides the rise in error by the room left below chance."
+        caption = "Means over repeats, with 95% intervals. R is the share of the way from E(0) to chance."
         title = "Figure 3: error under a confounder"
         plots.append(Plot("gdmm_fig3_confounder", title, caption, partial(draw_errors, reading), CALIBRATED))
     if swept and gaps["gap"].notna().any():

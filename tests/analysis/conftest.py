@@ -1,0 +1,63 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from cocktail_analysis.attention.variants import Variant
+from cocktail_analysis.results import read_results
+from support import programs
+
+
+@pytest.fixture(scope="session")
+def results_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep") / "results"
+    programs.run(Path(__file__).with_name("small.yaml"), folder, options=["--threads", 1])
+    return folder / "results.h5"
+
+
+@pytest.fixture(scope="session")
+def _results(results_file):
+    return read_results(results_file)
+
+
+@pytest.fixture
+def results(_results):
+    """A copy that a test may change."""
+    return {path: group.copy(deep=True) for path, group in _results.items()}
+
+
+@pytest.fixture(scope="session")
+def report(results_file):
+    """The folder that the command wrote, and the finished process, whose imports are on standard error."""
+    folder = results_file.parent / "report"
+    command = [sys.executable, "-X", "importtime", "-m", "cocktail_analysis", results_file, "--out", folder]
+    done = subprocess.run(command, cwd=programs.ROOT / "analysis", capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return folder, done
+
+
+@pytest.fixture
+def planted():
+    """Makes a variant with these single-stage AMIs, times 0.9, 1 and 1.1 in its three trials."""
+
+    def make(single_amis, k=1, first_gated=1):
+        n = len(single_amis)
+        gated = np.vstack([np.zeros(n), np.arange(1, n + 1) >= first_gated, np.eye(n)[first_gated - 1 :]])
+        names = ["none", "all", *(f"S{stage}" for stage in range(first_gated, n + 1))]
+        ami = np.outer(gated @ single_amis, [0.9, 1, 1.1])[None]
+        dimensions = ("repeat", "condition", "trial", "attended", "source")
+        variables = {
+            "gated": (("condition", "stage"), gated),
+            "ami": (dimensions[:3], ami),
+            "correlation": (dimensions, 0.2 + ami[..., None, None] / 2 * np.eye(2)),
+            "squared_error": (dimensions[:4], np.ones((*ami.shape, 2))),
+        }
+        scales = {"condition": names, "attended": ["sp1", "sp2"], "source": ["sp1", "sp2"]}
+        return Variant(
+            f"n{n}k{k}m0", xr.Dataset(variables, scales, {"n": n, "k": k, "m": 0, "parameters": 1})
+        )
+
+    return make
