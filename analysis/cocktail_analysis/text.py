@@ -24,7 +24,7 @@ def interval(estimate: Estimate, digits: int = 2, scale: float = 1, unit: str = 
 def p_value(p: float) -> str:
     if math.isnan(p):
         return "p undefined"
-    return "p < 0.0001" if p < 1e-4 else f"p = {p:.{4 if p < 0.1 else 2}f}"
+    return "p < 0.0001" if p < 1e-4 else f"p = {p:.{4 if p < 0.001 else 3}f}"
 
 
 def count(amount: int, noun: str) -> str:

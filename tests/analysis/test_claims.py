@@ -93,7 +93,7 @@ def test_the_masking_interval_is_that_of_the_words_at_the_start(results):
     expected = stats.pearsonr(overlap, data["heard"].sel(listening="undirected"))
     low, high = expected.confidence_interval()
     claim = masking.section(data).claims[0]
-    assert claim.here == f"{expected.statistic:.2f} [{low:.2f}, {high:.2f}]".replace("-", "−")
+    assert claim.here.startswith(f"{expected.statistic:.2f} [{low:.2f}, {high:.2f}];".replace("-", "−"))
     assert claim.verdict is Verdict.HOLDS
     assert claim.marks == ("simulated listeners", "synthetic voices")
 

@@ -17,8 +17,9 @@ from .variant_figures import draw_overview, draw_stage_curves, draw_training
 from .variants import Variant, choose, read_variants
 
 FITS = (
-    "Bars are 95% intervals. Dotted lines are sigmoid fits with four parameters, so R² says little at few "
-    "degrees of freedom (df), and nothing at 0. A fit that failed is named and not drawn."
+    "Bars are 95% intervals, and faint lines join the means. Dotted lines are sigmoid fits with four "
+    "parameters, so R² says little at few degrees of freedom (df), and nothing at 0. A fit that failed is "
+    "named and not drawn."
 )
 
 

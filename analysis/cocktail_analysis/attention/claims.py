@@ -8,7 +8,7 @@ import xarray as xr
 from ..estimates import ALPHA, Estimate, mean, share_positive
 from ..section import Claim, Marks, Verdict, judge
 from ..text import count, interval, number, p_value
-from .variants import PAPER_AMI, RIVAL, TALKERS, Variant, baseline
+from .variants import PAPER_AMI, PAPER_VARIANT, RIVAL, TALKERS, Variant, baseline
 
 PAPER_R = {"sp1": 0.794, "sp2": 0.838}
 PAPER_PERCENT = {"sp1": 85.42, "sp2": 97.08}
@@ -37,7 +37,7 @@ def _selection(variant: Variant, shared: xr.Dataset, marks: Marks) -> Claim:
     return Claim(
         "Attention selects the attended talker",
         f"Mean AMI of {variant.name}; the claim needs it above 0",
-        f"{PAPER_AMI} (SD 0.373)",
+        f"{PAPER_AMI} (SD 0.373) for {PAPER_VARIANT}",
         interval(ami, 3),
         judge(ami),
         f"SD {number(spread, 3)}, {count(variant.trials, 'trial')}. AMI depends on the talkers: perfect "
@@ -120,6 +120,8 @@ def claims(focus: Variant, variants: list[Variant], shared: xr.Dataset, voices: 
     early = {v.name: v.early_advantage for v in variants if math.isfinite(v.early_advantage.value)}
     if len(early) > 1:
         found.append(
-            _everywhere("Early stages dominate in every variant", "lower less upper half", early, "", marks)
+            _everywhere(
+                "Early stages dominate in every variant", "advantage of the lower half", early, "", marks
+            )
         )
     return found

@@ -86,8 +86,8 @@ def draw_curve(panel: Axes, curve: Curve, shift: float = 0, **look: Any) -> None
 def draw_family(variant: Variant, family: str) -> Figure:
     members = variant.families[family]
     rows = math.ceil(len(members) / 6)
-    columns = math.ceil(len(members) / rows)
-    scatter_height = min(6.6 / columns, 1.7) + 0.1
+    columns = max(4, math.ceil(len(members) / rows))
+    scatter_height = 6.6 / columns + 0.2
     figure = new_figure(rows * scatter_height + 3)
     above, below = map(
         figure.add_subfigure, figure.add_gridspec(2, height_ratios=[rows * scatter_height + 0.3, 2.5])
@@ -112,7 +112,7 @@ def draw_family(variant: Variant, family: str) -> Figure:
             marker = TALKER_MARKERS[attended] if role == "target" else "D"
             draw_curve(panel, curve, color=colour, marker=marker, label=f"With the {role}: {curve.fit}")
         panel.set(xlabel=FAMILIES[family], ylabel="Mean correlation, r")
-        panel.margins(y=0.25)
+        panel.margins(y=0.3)
         panel.legend(loc="upper right")
     last = variant.gated_stages[-1]
     names = [f"S{s}–S{last}" if family == "cumulative" and s < last else f"S{s}" for s in members]

@@ -55,7 +55,7 @@ def draw_model(variant: Variant) -> Figure:
             _arrow(panel, (gate, DECODER_Y), (n + edge, DECODER_Y))
 
     bar = "AttentionNet: a gain for each channel and frequency" if n > 3 else "AttentionNet"
-    _box(panel, (n / 2 + 1, ATTENTION_Y), (n - 0.7, BAR_HEIGHT), ORANGE, bar if n > 1 else "", font_size)
+    _box(panel, (n / 2 + 1, ATTENTION_Y), (n - 0.7, BAR_HEIGHT), ORANGE, bar, font_size)
     _box(panel, (0.84, ATTENTION_Y), (0.74, BAR_HEIGHT), ORANGE, "FeatureNet", font_size)
     _arrow(panel, (1.21, ATTENTION_Y), (1.35, ATTENTION_Y))
     _arrow(panel, (edge, ATTENTION_Y), (0.47, ATTENTION_Y))

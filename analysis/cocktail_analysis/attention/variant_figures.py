@@ -28,7 +28,7 @@ def _describe_fits(panel: Axes, variants: list[Variant], family: str) -> None:
     lines = [f"{name}: {fit}" for name, fit in fits.items() if fit.failure or len(good) == 1]
     if len(good) > 1:
         worst = min(good, key=lambda fit: fit.r_squared)
-        lines.insert(0, f"Worst fit: {worst}")
+        lines.insert(0, f"Worst drawn: {worst}")
     panel.text(1, 1, "\n".join(lines), transform=panel.transAxes, ha="right", va="top", size=5.5, color=GREY)
 
 

@@ -63,6 +63,8 @@ def _confounder_claim(reading: xr.Dataset, gaps: pd.DataFrame) -> Claim:
     context = f"In absolute error, the difference between the rises is {interval(rise, 3)}."
     if len(gaps) > 1:
         context += f" The claim holds in {(gaps['verdict'] == Verdict.HOLDS).sum()} of {len(gaps)} readings."
+    else:
+        context += " This is one reading of the paper, and others can reverse the sign."
     return Claim(
         "A confounder hurts weak attention more",
         f"Relative excess error at f = {setting(mixed['mixing_fraction'].item())}, weak less strong; "

@@ -55,4 +55,5 @@ def draw_readings(data: xr.Dataset) -> Figure:
         panel.set(xlabel=AXIS_LABELS[axis], xlim=(-0.5, len(gaps) - 0.5))
     axes[0, 0].set_ylabel(f"R({setting(mixed['mixing_fraction'].item())}), weak less strong")
     title_panels(axes.flat, swept)
+    figure.align_xlabels()
     return figure

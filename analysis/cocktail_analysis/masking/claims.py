@@ -43,19 +43,18 @@ def _correlation_claim(data: xr.Dataset, listening: str, measure: str, marks: Ma
             f"{start}; {searched} after the search{PAPER_P.get((listening, measure), ' (not significant)')}"
         )
     heard = "heard less" if expects_effect else "not heard less"
-    context = f"{number(float(test['search_correlation'][-1]))} after the search."
-    if "p_value" in test:
-        context += (
-            f" Corrected for the search, {p_value(float(test['p_value']))};"
-            f" by the paper's test, {p_value(float(test['p_uncorrected']))}."
-        )
+    corrected, uncorrected = (
+        p_value(float(test.get(name, math.nan))) for name in ("p_value", "p_uncorrected")
+    )
+    context = f"After the search r is {number(float(test['search_correlation'][-1]))}"
     return Claim(
         f"In {listening} listening, words with more {measure} overlap are {heard}",
-        "r at the start of the search; the verdict follows the corrected test",
+        "r at the start of the search; the verdict follows the test of the whole grid, corrected for "
+        "searching",
         paper,
-        interval(start_correlation(test)),
+        f"{interval(start_correlation(test))}; corrected {corrected}",
         _verdict(test, expects_effect),
-        context,
+        f"{context}, and the paper's uncorrected test gives {uncorrected}.",
         marks,
     )
 
