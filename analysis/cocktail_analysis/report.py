@@ -1,7 +1,6 @@
 """Puts the report together: figures, tables and the page."""
 
 import base64
-import math
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from .results import InputError, Results
 from .section import Section, Table
 from .style import write_plot
 from .tables import write_table
-from .text import number
+from .text import cell
 
 
 def build_sections(results: Results, variant: str | None = None) -> list[Section]:
@@ -51,12 +50,6 @@ def _claims_table(sections: list[Section]) -> Table:
     )
 
 
-def _cell(value: object) -> object:
-    if not isinstance(value, float) or math.isinf(value):
-        return value
-    return number(value, 3 if abs(value) < 10 else 1)
-
-
 def write_report(results: Results, folder: Path, variant: str | None = None) -> Path:
     """Returns the path of the page."""
     facts = provenance.facts(results)
@@ -73,7 +66,7 @@ def write_report(results: Results, folder: Path, variant: str | None = None) -> 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("cocktail_analysis"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    templates.filters["cell"] = _cell
+    templates.filters["cell"] = cell
     templates.filters["png"] = lambda name: base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
     page = folder / "index.html"
     templates.get_template("page.html").stream(

@@ -14,6 +14,15 @@ def setting(value: object) -> str:
     return f"{value:g}".replace("-", "−") if isinstance(value, float) else str(value)
 
 
+def cell(value: object) -> str:
+    """A table's cell. Small values keep their digits, so that no p reads as 0."""
+    if not isinstance(value, float) or math.isinf(value) or value.is_integer():
+        return setting(value)
+    return (
+        setting(float(f"{value:.1g}")) if abs(value) < 0.001 else number(value, 3 if abs(value) < 10 else 1)
+    )
+
+
 def interval(estimate: Estimate, digits: int = 2, scale: float = 1, unit: str = "") -> str:
     value, low, high = (number(scale * x, digits) for x in (estimate.value, estimate.low, estimate.high))
     if math.isnan(estimate.value):

@@ -13,6 +13,7 @@ from cocktail_analysis.cli import main
 from cocktail_analysis.report import build_sections, write_report
 from cocktail_analysis.section import Table, Verdict
 from cocktail_analysis.tables import write_table
+from cocktail_analysis.text import cell
 from support import programs
 
 DOCS = programs.ROOT / "docs"
@@ -66,6 +67,11 @@ def test_tables_hold_the_files_values(report, results):
     assert row["caveats"] == "synthetic voices"
     cost = pd.read_csv(report[0] / "tables/cost.csv")
     assert cost["seconds"].sum() == pytest.approx(float(results["/run"]["seconds"].sum()))
+
+
+def test_cells_on_the_page_keep_the_digits_that_matter():
+    values = [0.00049995, -0.6851, 148.31, 32.0, np.inf, np.nan]
+    assert list(map(cell, values)) == ["0.0005", "−0.685", "148.3", "32", "inf", "undefined"]
 
 
 def test_users_text_stays_text(results, tmp_path):

@@ -89,9 +89,8 @@ def draw_family(variant: Variant, family: str) -> Figure:
     columns = max(4, math.ceil(len(members) / rows))
     scatter_height = 6.6 / columns + 0.2
     figure = new_figure(rows * scatter_height + 3)
-    above, below = map(
-        figure.add_subfigure, figure.add_gridspec(2, height_ratios=[rows * scatter_height + 0.3, 2.5])
-    )
+    grid = figure.add_gridspec(2, height_ratios=[rows * scatter_height + 0.3, 2.5])
+    above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     scatters = [above.add_subplot(rows, columns, index + 1) for index in range(len(members))]
     for index, (panel, condition) in enumerate(zip(scatters, members.values(), strict=True)):
         _draw_scatter(panel, variant, condition, 2.2)
