@@ -22,6 +22,7 @@ build-tests: $(BUILD)/build.ninja
 
 demo: build
 	mpirun -n 1 $(BUILD)/cocktail run sweeps/demo.yaml --out results-demo
+	@cocktail-report results-demo/results.h5 --out results-demo/report
 
 test: build-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error

@@ -35,6 +35,7 @@ dependencies:
   - pytorch=2.10=cpu_mkl*
   - numpy
   - scipy
+  - pandas
   - xarray
   - h5netcdf
   - h5py

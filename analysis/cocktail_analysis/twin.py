@@ -98,7 +98,7 @@ class DecoderStage(nn.Module):
 
     def forward(self, x: Tensor, skip: Tensor | None) -> Tensor:
         x = self.blocks(x)
-        return self.up(x, skip) if self.up else x  # type: ignore[no-any-return]
+        return self.up(x, skip) if self.up else x
 
 
 class Gate(nn.Module):
