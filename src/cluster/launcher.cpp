@@ -33,7 +33,12 @@ Launch read_launch() {
 }  // namespace
 
 const Launch& launch() {
-  static const Launch value = read_launch();
+  static const Launch value = [] {
+    Launch found = read_launch();
+    found.gpus_allocated =
+        number("SLURM_GPUS_ON_NODE") > 0 || is_set("SLURM_JOB_GPUS") || is_set("SLURM_STEP_GPUS");
+    return found;
+  }();
   return value;
 }
 

@@ -30,6 +30,9 @@ class MpiTransport final : public Transport {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    // Under `mpirun --with-ft ulfm`, a call that involves a dead rank then fails instead of ending the job.
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    dead_.resize(size_);
   }
 
   ~MpiTransport() override {
@@ -44,6 +47,7 @@ class MpiTransport final : public Transport {
   int size() const override { return size_; }
 
   void send(int to, const Message& message) override {
+    if (dead_[to]) return;
     const Header header{message.kind, message.task, message.value};
     Sending& sending = sending_.emplace_back();
     sending.bytes.assign(reinterpret_cast<const char*>(&header), sizeof header).append(message.text);
@@ -54,32 +58,50 @@ class MpiTransport final : public Transport {
   std::optional<Envelope> receive() override {
     sending_.remove_if([](Sending& sending) {
       int done = 0;
-      MPI_Test(&sending.request, &done, MPI_STATUS_IGNORE);
-      return done != 0;
+      return MPI_Test(&sending.request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done != 0;
     });
     int arrived = 0;
     MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
-    if (arrived == 0) return std::nullopt;
-
-    int length = 0;
-    MPI_Get_count(&status, MPI_BYTE, &length);
-    std::string bytes(length, '\0');
-    MPI_Recv(bytes.data(), length, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    Header header{};
-    std::memcpy(&header, bytes.data(), sizeof header);
-    return Envelope{status.MPI_SOURCE, {header.kind, header.task, header.value, bytes.substr(sizeof header)}};
+    if (MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status) == MPI_SUCCESS) {
+      return arrived != 0 ? std::optional(take(status)) : std::nullopt;
+    }
+    // Once any rank has died, only a named one can be listened to.
+    for (int from = 0; from < (rank_ == 0 ? size_ : 1); ++from) {
+      if (dead_[from]) continue;
+      if (MPI_Iprobe(from, 0, MPI_COMM_WORLD, &arrived, &status) != MPI_SUCCESS) return lose(from);
+      if (arrived != 0) return take(status);
+    }
+    return std::nullopt;
   }
 
  private:
+  Envelope lose(int rank) {
+    dead_[rank] = true;
+    return {rank, {.kind = kLost}};
+  }
+
+  Envelope take(const MPI_Status& status) {
+    int length = 0;
+    MPI_Get_count(&status, MPI_BYTE, &length);
+    std::string bytes(length, '\0');
+    if (MPI_Recv(bytes.data(), length, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE) !=
+        MPI_SUCCESS) {
+      return lose(status.MPI_SOURCE);
+    }
+    Header header{};
+    std::memcpy(&header, bytes.data(), sizeof header);
+    return {status.MPI_SOURCE, {header.kind, header.task, header.value, bytes.substr(sizeof header)}};
+  }
+
   struct Sending {
     std::string bytes;
-    MPI_Request request;
+    MPI_Request request = MPI_REQUEST_NULL;
   };
 
   int rank_ = 0;
   int size_ = 1;
   std::list<Sending> sending_;
+  std::vector<bool> dead_;
 };
 
 }  // namespace

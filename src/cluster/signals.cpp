@@ -1,5 +1,7 @@
 #include "cluster/signals.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 
@@ -7,6 +9,7 @@ namespace cocktail::cluster {
 namespace {
 
 std::atomic<bool> signalled = false;
+std::atomic<int> exit_status = 0;
 
 }  // namespace
 
@@ -15,5 +18,12 @@ void listen_for_stop() {
 }
 
 bool stop_signalled() { return signalled; }
+
+void exit_soon(int status) {
+  constexpr unsigned kSeconds = 10;
+  exit_status = status;
+  std::signal(SIGALRM, [](int) { _exit(exit_status); });
+  alarm(kSeconds);
+}
 
 }  // namespace cocktail::cluster

@@ -15,12 +15,15 @@ struct Message {
   std::string text;
 };
 
+/// The kind of the message that a transport makes up, once, for a rank that it knows to have died.
+inline constexpr int32_t kLost = -1;
+
 struct Envelope {
   int from;
   Message message;
 };
 
-/// Messages between ranks, in order for each pair. Only a rank's main thread may use it.
+/// Messages between rank 0 and the others, in order for each pair. Only a rank's main thread may use it.
 class Transport {
  public:
   virtual ~Transport() = default;

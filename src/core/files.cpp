@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <random>
+#include <regex>
 #include <system_error>
 
 #include "core/errors.hpp"
@@ -61,6 +63,26 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), path.string());
   target.commit();
+}
+
+void remove_drafts(const fs::path& folder) {
+  const std::regex draft(R"(.+\.(h5|pt)\.[0-9a-f]{16}\.part)");
+  std::error_code ignored;
+  for (const fs::path entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.extension() == ".part" && std::regex_match(entry.filename().string(), draft))
+      fs::remove(entry, ignored);
+  }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = fs::temp_directory_path() / "cocktail-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace cocktail

@@ -15,6 +15,8 @@ std::string ascii_lower(std::string_view text);
 /// "did you mean 'x'?" if a choice is near the word, and otherwise "use one of x, y, z".
 std::string suggest(std::string_view word, const std::vector<std::string>& choices);
 
+inline std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
 /// "42s", "3m07s" or "2h05m".
 std::string format_duration(double seconds);
 

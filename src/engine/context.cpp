@@ -53,6 +53,17 @@ void TaskContext::progress(double fraction, const std::function<void(store::Writ
   if (stopping) throw Stopped();
 }
 
+bool TaskContext::may_cut_short() {
+  constexpr double kSecondsToTime = 0.4;
+  if (!control_.rehearsing) return false;
+  const double done = control_.progress;
+  if (!first_turn_) first_turn_.emplace(Stopwatch(), done);
+  const auto& [stopwatch, first] = *first_turn_;
+  if (stopwatch.seconds() < kSecondsToTime) return false;
+  control_.skipped_seconds = stopwatch.seconds() / (done - first) * (1 - done);
+  return true;
+}
+
 std::optional<store::Reader> TaskContext::checkpoint() const {
   const std::filesystem::path path = workspace_.checkpoint_file(id_);
   return store::is_whole(path) ? std::optional(store::Reader(path)) : std::nullopt;

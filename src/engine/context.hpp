@@ -25,6 +25,10 @@ struct TaskControl {
   std::atomic<int> threads = 1;
   std::atomic<double> progress = 0;
   std::atomic<bool> stop = false;
+  /// Set when the task runs only to be timed.
+  bool rehearsing = false;
+  /// How long the part that it then left out would have taken.
+  double skipped_seconds = 0;
 };
 
 /// Ends a task that was asked to stop.
@@ -51,6 +55,9 @@ class TaskContext {
   void progress(double fraction);
   /// The same, but first calls `save` if a checkpoint is due or the run is stopping.
   void progress(double fraction, const std::function<void(store::Writer&)>& save);
+  /// A long loop asks this after each progress(). It is true only in a rehearsal, once the loop's pace is
+  /// known; the task should then leave the loop and write its output as usual.
+  bool may_cut_short();
   /// What an earlier attempt saved last.
   std::optional<store::Reader> checkpoint() const;
 
@@ -63,6 +70,8 @@ class TaskContext {
   TaskControl& control_;
   store::Writer output_;
   Stopwatch since_checkpoint_;
+  /// The first turn of a loop is slow, so its pace is taken from the end of that.
+  std::optional<std::pair<Stopwatch, double>> first_turn_;
 };
 
 }  // namespace cocktail::engine

@@ -7,13 +7,34 @@ namespace cocktail::engine {
 
 using State = Scheduler::State;
 
-Coordinator::Coordinator(const TaskGraph& graph, const std::vector<bool>& finished,
+Coordinator::Coordinator(const Workspace& workspace, const std::vector<bool>& finished,
                          const std::vector<Capacity>& ranks, cluster::Transport& transport)
-    : graph_(graph),
+    : workspace_(workspace),
       transport_(transport),
-      scheduler_(graph, finished, ranks),
-      progress_(graph, finished),
+      scheduler_(workspace.graph, finished, ranks),
+      progress_(workspace.graph, finished),
       spare_cores_(ranks.size()) {}
+
+void Coordinator::fail(TaskId task, int rank, const std::string& reason) {
+  scheduler_.fail(task);
+  progress_.drop(task);
+  failures_[task] = reason;
+  log::error(fmt::format("{} failed on rank {}: {}", workspace_.graph[task].name, rank, reason));
+}
+
+void Coordinator::lose(int rank) {
+  log::warning(fmt::format("rank {} has died or fallen silent; the others will do its work", rank));
+  transport_.send(rank, message(Kind::kExit));  // In case it wakes.
+  for (const TaskId task : scheduler_.retire(rank)) {
+    if (workspace_.finished(task)) {
+      handle({rank, message(Kind::kDone, task)});
+    } else if (++losses_[task] < 2) {
+      handle({rank, message(Kind::kStopped, task)});
+    } else {
+      fail(task, rank, "two ranks were lost while running it, perhaps for lack of memory");
+    }
+  }
+}
 
 void Coordinator::handle(const cluster::Envelope& envelope) {
   const cluster::Message& report = envelope.message;
@@ -26,10 +47,10 @@ void Coordinator::handle(const cluster::Envelope& envelope) {
       progress_.finish(report.task, report.value);
       break;
     case Kind::kFailed:
-      scheduler_.fail(report.task);
-      progress_.drop(report.task);
-      log::error(
-          fmt::format("{} failed on rank {}: {}", graph_[report.task].name, envelope.from, report.text));
+      fail(report.task, envelope.from, report.text);
+      break;
+    case Kind::kLost:
+      lose(envelope.from);
       break;
     case Kind::kStopped:
       scheduler_.release(report.task);
@@ -48,7 +69,8 @@ void Coordinator::dispatch() {
   if (over_) return;
   while (const auto assignment = stopping_ ? std::nullopt : scheduler_.next()) {
     const auto [task, rank] = *assignment;
-    const bool spreads = graph_[task].resource == Resource::kSpareCores;
+    progress_.update(task, 0);
+    const bool spreads = workspace_.graph[task].resource == Resource::kSpareCores;
     if (spreads) spare_cores_[rank] = scheduler_.spare_cores(rank);
     transport_.send(rank, message(Kind::kStart, task, spreads ? spare_cores_[rank] : 1));
   }
@@ -60,11 +82,19 @@ void Coordinator::dispatch() {
   }
   progress_.show();
   over_ = scheduler_.count(State::kRunning) == 0;
-  if (over_) broadcast(transport_, message(Kind::kExit));
+  constexpr double kActivitySeconds = 2;
+  if (over_ || since_activity_.seconds() >= kActivitySeconds) {
+    write_activity(workspace_.folder, {progress_.running(), failures_, progress_.summary()});
+    since_activity_.restart();
+  }
+  if (over_) {
+    log::status_line("");
+    broadcast(transport_, message(Kind::kRest));
+  }
 }
 
 ExitStatus Coordinator::status() const {
-  if (scheduler_.count(State::kDone) == graph_.size()) return ExitStatus::kDone;
+  if (scheduler_.count(State::kDone) == workspace_.graph.size()) return ExitStatus::kDone;
   return stopping_ ? ExitStatus::kStopped : ExitStatus::kTaskFailed;
 }
 

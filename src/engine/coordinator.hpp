@@ -4,28 +4,36 @@
 #include "core/errors.hpp"
 #include "engine/progress.hpp"
 #include "engine/scheduler.hpp"
+#include "engine/status.hpp"
 
 namespace cocktail::engine {
 
 /// Rank 0's second job: hands out tasks and follows them.
 class Coordinator {
  public:
-  Coordinator(const TaskGraph& graph, const std::vector<bool>& finished, const std::vector<Capacity>& ranks,
-              cluster::Transport& transport);
+  Coordinator(const Workspace& workspace, const std::vector<bool>& finished,
+              const std::vector<Capacity>& ranks, cluster::Transport& transport);
 
   /// Acts on what workers report, and ignores other messages.
   void handle(const cluster::Envelope& envelope);
-  /// Starts what can start. Once nothing is running or can run, it tells all ranks to exit.
+  /// Starts what can start. Once nothing is running or can run, it tells all ranks to rest.
   void dispatch();
   ExitStatus status() const;
 
  private:
-  const TaskGraph& graph_;
+  void fail(TaskId task, int rank, const std::string& reason);
+  void lose(int rank);
+
+  const Workspace& workspace_;
   cluster::Transport& transport_;
   Scheduler scheduler_;
   Progress progress_;
   /// What each rank was last told.
   std::vector<int> spare_cores_;
+  std::map<TaskId, std::string> failures_;
+  /// How many ranks were lost while running each task.
+  std::map<TaskId, int> losses_;
+  Stopwatch since_activity_;
   bool stopping_ = false;
   bool over_ = false;
 };

@@ -18,8 +18,6 @@ Progress::Progress(const TaskGraph& graph, const std::vector<bool>& finished)
   }
 }
 
-Progress::~Progress() { log::status_line(""); }
-
 void Progress::finish(TaskId task, double seconds) {
   constexpr double kNotableSeconds = 5;
   drop(task);

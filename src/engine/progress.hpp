@@ -12,9 +12,6 @@ namespace cocktail::engine {
 class Progress {
  public:
   Progress(const TaskGraph& graph, const std::vector<bool>& finished);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
 
   void update(TaskId task, double fraction) { fractions_[task] = fraction; }
   void finish(TaskId task, double seconds);
@@ -23,10 +20,13 @@ class Progress {
   /// Prints, if it is time to.
   void show();
 
+  const std::map<TaskId, double>& running() const { return fractions_; }
+  /// "40%, 5/9 tasks, 4m00s gone, 6m00s left".
+  std::string summary() const;
+
  private:
   /// Of the expected seconds that this run began with.
   double fraction() const;
-  std::string summary() const;
 
   const TaskGraph& graph_;
   bool on_terminal_;

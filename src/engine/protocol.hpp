@@ -1,11 +1,17 @@
 #pragma once
 
+#include <chrono>
+
 #include "cluster/transport.hpp"
 
 namespace cocktail::engine {
 
 /// The messages of a run, in the order in which they first appear. Rank 0 is a worker too.
 enum class Kind : int32_t {
+  /// From a rank that has died or fallen silent.
+  kLost = cluster::kLost,
+  /// Both ways, all the time.
+  kHeartbeat,
   /// To rank 0. value: GPU streams; task: cores; text: the name of its core set.
   kHello,
   /// To workers. value: 1 if any rank has a GPU; text: the inputs' hashes.
@@ -26,9 +32,15 @@ enum class Kind : int32_t {
   kStop,
   /// To rank 0: the task stopped unfinished.
   kStopped,
+  /// To workers: there are no more tasks, and rank 0 will be silent while it gathers.
+  kRest,
   /// To workers: nothing more will come.
   kExit,
 };
+
+/// MPI's own waits keep a core busy, so ranks poll, and less often the longer nothing happens.
+inline constexpr std::chrono::microseconds kShortestWait{50};
+inline constexpr std::chrono::microseconds kLongestWait{4000};
 
 inline Kind kind_of(const cluster::Message& message) { return static_cast<Kind>(message.kind); }
 

@@ -38,6 +38,7 @@ bool write_tasks(const Workspace& workspace, store::Writer& results) {
     threads[id] = file.attribute<int64_t>("/", "threads");
     seconds[id] = file.attribute<double>("/", "seconds");
   }
+  results.attribute("/run", "digest", workspace.graph.digest());
   results.scale("/run/task", names);
   results.labelled("/run/key", keys, {"task"});
   results.labelled("/run/rank", ranks, {"task"});

@@ -5,9 +5,12 @@
 #include <utility>
 
 #include "cluster/signals.hpp"
+#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "engine/coordinator.hpp"
+#include "engine/link.hpp"
+#include "engine/lock.hpp"
 #include "engine/protocol.hpp"
 #include "engine/results.hpp"
 #include "engine/worker.hpp"
@@ -15,11 +18,8 @@
 namespace cocktail::engine {
 namespace {
 
+namespace fs = std::filesystem;
 using namespace std::literals;
-
-// MPI's own waits keep a core busy, so ranks poll, and less often the longer nothing happens.
-constexpr std::chrono::microseconds kShortestWait = 50us;
-constexpr std::chrono::microseconds kLongestWait = 4ms;
 
 std::string encode(const InputHashes& inputs) {
   std::string text;
@@ -34,137 +34,34 @@ InputHashes decode(const std::string& text) {
   return inputs;
 }
 
-void make_folder(const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder / "tasks", error);
-  if (error) throw UserError(folder.string(), fmt::format("cannot hold the results ({})", error.message()));
-}
-
-/// One rank's part in a run.
+/// What every rank does.
 class Rank {
- public:
-  Rank(const std::function<Sweep()>& read_sweep, const RunOptions& options, cluster::Transport& transport)
-      : read_sweep_(read_sweep), options_(options), transport_(transport), placement_(options.placement) {
-    workspace_.folder = options.folder;
-    placement_.rank = transport.rank();
-    transport.send(0, message(Kind::kHello, options.cores.count, options.gpu_streams, options.cores.name));
-  }
-
-  ExitStatus lead(std::ostream& summary) {
-    const Stopwatch stopwatch;
-    const std::vector<Capacity> ranks = meet_ranks();
-    try {
-      agree_on_plan(ranks);
-    } catch (const UserError& error) {
-      log::error(error.what());
-      for (int rank = 1; rank < transport_.size(); ++rank) transport_.send(rank, message(Kind::kExit));
-      return ExitStatus::kBadInput;
-    }
-    const ExitStatus status = coordinate(ranks);
-    const auto path = write_results(sweep_, workspace_, inputs_, summary);
-    const std::string time = format_duration(stopwatch.seconds());
-    if (status == ExitStatus::kDone) {
-      log::info(fmt::format("Done in {}: {}", time, path.string()));
-    } else {
-      log::info(fmt::format("{} after {}. {} holds what finished; the same command runs the rest.",
-                            status == ExitStatus::kStopped ? "Stopped" : "Failed", time, path.string()));
-    }
-    return status;
-  }
-
-  void follow() {
-    log::mute_warnings();
-    const cluster::Message first = await().message;
-    if (kind_of(first) == Kind::kExit) return;
-    std::string answer;
-    try {
-      plan(1, first.value != 0, decode(first.text));
-      answer = workspace_.graph.digest();
-    } catch (const std::exception& error) {
-      answer = error.what();
-    }
-    transport_.send(0, message(Kind::kReady, 0, 0, answer));
-    work(nullptr);
-  }
-
- private:
-  cluster::Envelope await() {
-    for (;; std::this_thread::sleep_for(kLongestWait)) {
-      if (auto envelope = transport_.receive()) return *envelope;
-    }
-  }
-
-  std::vector<Capacity> meet_ranks() {
-    std::vector<Capacity> ranks(transport_.size());
-    std::vector<cluster::CoreSet> sets(ranks.size());
-    for (size_t heard = 0; heard < ranks.size(); ++heard) {
-      const auto [from, hello] = await();
-      sets[from] = {hello.text, hello.task};
-      ranks[from].gpu_streams = static_cast<int>(hello.value);
-    }
-    const std::vector<int> parts = cluster::divide_cores(sets);
-    for (size_t rank = 0; rank < ranks.size(); ++rank) {
-      ranks[rank].cores = parts[rank];
-      ranks[rank].pool =
-          static_cast<int>(std::ranges::find(sets, sets[rank].name, &cluster::CoreSet::name) - sets.begin());
-      ranks[rank].pool_cores = sets[rank].count;
-    }
-    return ranks;
+ protected:
+  Rank(const RunOptions& options, cluster::Transport& transport)
+      : options(options), link(transport, options.patience_seconds), placement(options.placement) {
+    workspace.folder = options.folder;
+    placement.rank = transport.rank();
+    link.send(0, message(Kind::kHello, options.cores.count, options.gpu_streams, options.cores.name));
   }
 
   void plan(int threads, bool has_gpu, InputHashes known) {
-    sweep_ = read_sweep_();
-    placement_.checkpoint_seconds = sweep_.checkpoint_seconds;
-    make_folder(workspace_.folder);
-    Planner planner(workspace_, placement_, threads, has_gpu, std::move(known));
-    for (const auto& study : sweep_.studies) study->plan(planner);
-    inputs_ = planner.inputs();
+    placement.checkpoint_seconds = sweep.checkpoint_seconds;
+    Planner planner(workspace, placement, threads, has_gpu, std::move(known));
+    for (const auto& study : sweep.studies) study->plan(planner);
+    inputs = planner.inputs();
   }
 
-  void agree_on_plan(const std::vector<Capacity>& ranks) {
-    const bool has_gpu =
-        std::ranges::any_of(ranks, [](const Capacity& rank) { return rank.gpu_streams > 0; });
-    if (options_.require_gpu && !has_gpu) {
-      throw UserError("--device cuda", "no rank sees a GPU that this build can use; use --device cpu");
-    }
-    plan(ranks[0].pool_cores, has_gpu, {});
-    const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu ? 1 : 0, encode(inputs_));
-    for (int rank = 1; rank < transport_.size(); ++rank) transport_.send(rank, announcement);
-
-    const std::string digest = workspace_.graph.digest();
-    for (int ready = 1; ready < transport_.size();) {
-      const auto [from, answer] = await();
-      if (kind_of(answer) != Kind::kReady) continue;  // A stop is signalled to rank 0 as well.
-      if (answer.text != digest) {
-        throw UserError(fmt::format("rank {}", from),
-                        fmt::format("did not plan the same tasks as rank 0 ({}); all ranks must see the same "
-                                    "sweep, inputs and output folder",
-                                    answer.text));
-      }
-      ++ready;
-    }
-  }
-
-  ExitStatus coordinate(const std::vector<Capacity>& ranks) {
-    std::vector<bool> finished(workspace_.graph.size());
-    for (TaskId task = 0; task < workspace_.graph.size(); ++task) finished[task] = workspace_.finished(task);
-    log::info(fmt::format("{} tasks, {} to run, on {} rank{}", finished.size(),
-                          std::count(finished.begin(), finished.end(), false), ranks.size(),
-                          ranks.size() == 1 ? "" : "s"));
-    Coordinator coordinator(workspace_.graph, finished, ranks, transport_);
-    work(&coordinator);
-    return coordinator.status();
-  }
-
-  void work(Coordinator* coordinator) {
-    Worker worker(workspace_, placement_, transport_);
+  /// Runs tasks until rank 0 says that there are no more, or is lost. Returns the message that ended it.
+  Kind work(Coordinator* coordinator) {
+    Worker worker(workspace, placement, link);
     bool stop_sent = false;
     for (auto wait = kShortestWait;;) {
-      if (cluster::stop_signalled() && !std::exchange(stop_sent, true))
-        transport_.send(0, message(Kind::kStop));
+      if (cluster::stop_signalled() && !std::exchange(stop_sent, true)) link.send(0, message(Kind::kStop));
       bool active = false;
-      while (const auto envelope = transport_.receive()) {
-        if (kind_of(envelope->message) == Kind::kExit) return;
+      while (const auto envelope = link.receive()) {
+        const Kind kind = kind_of(envelope->message);
+        if (envelope->from == 0 && (kind == Kind::kRest || kind == Kind::kExit || kind == Kind::kLost))
+          return kind;
         worker.handle(envelope->message);
         if (coordinator != nullptr) coordinator->handle(*envelope);
         active = true;
@@ -175,23 +72,181 @@ class Rank {
     }
   }
 
-  const std::function<Sweep()>& read_sweep_;
-  const RunOptions& options_;
-  cluster::Transport& transport_;
-  Placement placement_;
-  Sweep sweep_;
-  Workspace workspace_;
-  InputHashes inputs_;
+  const RunOptions& options;
+  Link link;
+  Placement placement;
+  Sweep sweep;
+  Workspace workspace;
+  InputHashes inputs;
+};
+
+class Follower : Rank {
+ public:
+  Follower(const RunOptions& options, cluster::Transport& transport) : Rank(options, transport) {}
+
+  ExitStatus run(const std::function<Sweep()>& read_sweep) {
+    log::mute_warnings();
+    cluster::Message order = next_order();
+    Kind last = kind_of(order);
+    if (last == Kind::kPlan) {
+      std::string answer;
+      try {
+        sweep = read_sweep();
+        plan(1, order.value != 0, decode(order.text));
+        answer = workspace.graph.digest();
+      } catch (const std::exception& error) {
+        answer = error.what();
+      }
+      link.send(0, message(Kind::kReady, 0, 0, answer));
+      link.watch();
+      last = work(nullptr);
+      link.relax();
+    }
+    if (last == Kind::kRest) last = kind_of(next_order());
+    if (last != Kind::kLost) return ExitStatus::kDone;
+    if (link.rank() == 1)
+      log::error("rank 0 is lost. Finished tasks are kept; the same command runs the rest.");
+    return ExitStatus::kTaskFailed;
+  }
+
+ private:
+  cluster::Message next_order() {
+    for (;;) {
+      if (const auto [from, order] = link.await(); from == 0) return order;
+    }
+  }
+};
+
+class Leader : Rank {
+ public:
+  Leader(const RunOptions& options, cluster::Transport& transport)
+      : Rank(options, transport), lost_(transport.size()) {}
+
+  ExitStatus run(const std::function<Sweep()>& read_sweep, std::ostream& summary) {
+    ExitStatus status = ExitStatus::kBadInput;
+    try {
+      meet_ranks();
+      sweep = read_sweep();
+      take_folder();
+      status = run_tasks(agree_on_plan(), summary);
+    } catch (const UserError& error) {
+      log::error(error.what());
+      if (unmark_) fs::remove(planning_marker(workspace.folder));
+    } catch (const std::exception& error) {
+      log::error(fmt::format("{}. Finished tasks are kept; the same command runs the rest.",
+                             first_line(error.what())));
+      status = ExitStatus::kTaskFailed;
+    }
+    lock_.reset();
+    for (int rank = 1; rank < link.size(); ++rank) link.send(rank, message(Kind::kExit));
+    return status;
+  }
+
+ private:
+  /// Calls `take` with a message of this kind from each rank from `first` on, unless that rank is lost.
+  void hear_all(Kind kind, int first, const std::function<void(int, const cluster::Message&)>& take) {
+    std::vector<bool> settled = lost_;
+    std::fill_n(settled.begin(), first, true);
+    for (auto left = std::count(settled.begin(), settled.end(), false); left > 0;) {
+      const auto [from, heard] = link.await();
+      if (kind_of(heard) == Kind::kLost) {
+        lost_[from] = true;
+      } else if (kind_of(heard) == kind) {
+        take(from, heard);
+      } else {
+        continue;  // An early stop, which is signalled to rank 0 as well.
+      }
+      if (!settled[from]) --left;
+      settled[from] = true;
+    }
+  }
+
+  void meet_ranks() {
+    std::vector<cluster::CoreSet> sets(link.size());
+    std::vector<int> gpu_streams(link.size());
+    link.watch();
+    hear_all(Kind::kHello, 0, [&](int from, const cluster::Message& hello) {
+      sets[from] = {hello.text, hello.task};
+      gpu_streams[from] = static_cast<int>(hello.value);
+    });
+    ranks_ = capacities(sets, gpu_streams);
+    has_gpu_ = std::ranges::max(gpu_streams) > 0;
+    options.check_devices(has_gpu_);
+  }
+
+  void take_folder() {
+    try {
+      lock_.emplace(workspace.folder);
+      // Drafts are what killed runs were writing.
+      for (const char* part : {"", "tasks", "checkpoints", "weights", "state"})
+        remove_drafts(workspace.folder / part);
+      unmark_ = !fs::exists(planning_marker(workspace.folder));
+      write_file(planning_marker(workspace.folder), "");
+    } catch (const std::system_error& error) {
+      throw UserError(workspace.folder.string(),
+                      fmt::format("cannot hold the results ({})", error.code().message()));
+    }
+  }
+
+  /// Returns which tasks are finished.
+  std::vector<bool> agree_on_plan() {
+    const Stopwatch planning;
+    plan(ranks_[0].pool_cores, has_gpu_, {});
+    std::vector<bool> finished(workspace.graph.size());
+    for (TaskId task = 0; task < workspace.graph.size(); ++task) finished[task] = workspace.finished(task);
+
+    const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu_ ? 1 : 0, encode(inputs));
+    for (int rank = 1; rank < link.size(); ++rank) link.send(rank, announcement);
+    const std::string digest = workspace.graph.digest();
+    link.watch(planning.seconds());
+    hear_all(Kind::kReady, 1, [&](int from, const cluster::Message& answer) {
+      if (answer.text == digest) return;
+      throw UserError(
+          fmt::format("rank {}", from),
+          fmt::format("did not plan the same tasks as rank 0 ({}); all ranks must see the same sweep, "
+                      "inputs and output folder",
+                      answer.text));
+    });
+    write_task_list(workspace);
+    fs::remove(planning_marker(workspace.folder));
+    return finished;
+  }
+
+  ExitStatus run_tasks(const std::vector<bool>& finished, std::ostream& summary) {
+    log::info(fmt::format("{} tasks, {} to run, on {} rank{}", finished.size(),
+                          std::count(finished.begin(), finished.end(), false), link.size(),
+                          link.size() == 1 ? "" : "s"));
+    Coordinator coordinator(workspace, finished, ranks_, link);
+    for (int rank = 0; rank < link.size(); ++rank) {
+      if (lost_[rank]) coordinator.handle({rank, message(Kind::kLost)});
+    }
+    work(&coordinator);
+
+    const std::string path = write_results(sweep, workspace, inputs, summary);
+    const std::string time = format_duration(since_start_.seconds());
+    const ExitStatus status = coordinator.status();
+    log::info(status == ExitStatus::kDone
+                  ? fmt::format("Done in {}: {}", time, path)
+                  : fmt::format("{} after {}. {} holds what finished; the same command runs the rest.",
+                                status == ExitStatus::kStopped ? "Stopped" : "Failed", time, path));
+    return status;
+  }
+
+  Stopwatch since_start_;
+  std::vector<Capacity> ranks_;
+  std::vector<bool> lost_;
+  bool has_gpu_ = false;
+  std::optional<FolderLock> lock_;
+  /// Whether the folder's state is that of an earlier sweep again, if this one is refused.
+  bool unmark_ = false;
 };
 
 }  // namespace
 
 ExitStatus run_sweep(const std::function<Sweep()>& read_sweep, const RunOptions& options,
                      cluster::Transport& transport, std::ostream& summary) {
-  Rank rank(read_sweep, options, transport);
-  if (transport.rank() == 0) return rank.lead(summary);
-  rank.follow();
-  return ExitStatus::kDone;
+  return transport.rank() == 0 ? Leader(options, transport).run(read_sweep, summary)
+                               : Follower(options, transport).run(read_sweep);
 }
 
 }  // namespace cocktail::engine

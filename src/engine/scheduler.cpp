@@ -12,6 +12,19 @@ constexpr size_t index(Resource resource) { return static_cast<size_t>(resource)
 
 }  // namespace
 
+std::vector<Capacity> capacities(const std::vector<cluster::CoreSet>& sets,
+                                 const std::vector<int>& gpu_streams) {
+  const std::vector<int> parts = cluster::divide_cores(sets);
+  std::vector<Capacity> ranks;
+  ranks.reserve(sets.size());
+  for (size_t rank = 0; rank < sets.size(); ++rank) {
+    const auto first_sharer =
+        std::ranges::find(sets, sets[rank].name, &cluster::CoreSet::name) - sets.begin();
+    ranks.push_back({parts[rank], gpu_streams[rank], static_cast<int>(first_sharer), sets[rank].count});
+  }
+  return ranks;
+}
+
 Scheduler::Scheduler(const TaskGraph& graph, const std::vector<bool>& finished, std::vector<Capacity> ranks)
     : graph_(graph),
       ranks_(std::move(ranks)),
@@ -107,6 +120,15 @@ void Scheduler::fail(TaskId task) { vacate(task, State::kFailed); }
 void Scheduler::release(TaskId task) {
   vacate(task, State::kWaiting);
   make_ready(task);
+}
+
+std::vector<TaskId> Scheduler::retire(int rank) {
+  ranks_[rank].cores = ranks_[rank].gpu_streams = 0;
+  std::vector<TaskId> running;
+  for (TaskId task = 0; task < graph_.size(); ++task) {
+    if (states_[task] == State::kRunning && rank_of_[task] == rank) running.push_back(task);
+  }
+  return running;
 }
 
 int Scheduler::spare_cores(int rank) const {

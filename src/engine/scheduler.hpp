@@ -5,6 +5,7 @@
 #include <queue>
 #include <vector>
 
+#include "cluster/cores.hpp"
 #include "engine/task.hpp"
 
 namespace cocktail::engine {
@@ -16,6 +17,9 @@ struct Capacity {
   int pool = 0;
   int pool_cores = 1;
 };
+
+std::vector<Capacity> capacities(const std::vector<cluster::CoreSet>& sets,
+                                 const std::vector<int>& gpu_streams);
 
 struct Assignment {
   TaskId task;
@@ -37,6 +41,8 @@ class Scheduler {
   void fail(TaskId task);
   /// Makes a running task ready again.
   void release(TaskId task);
+  /// Gives a rank no more tasks, and returns those that it is running.
+  std::vector<TaskId> retire(int rank);
 
   State state(TaskId task) const { return states_[task]; }
   int count(State state) const { return counts_[static_cast<size_t>(state)]; }

@@ -36,6 +36,11 @@ struct Task {
   double expected_seconds = 1;
   Resource resource = Resource::kCore;
   std::function<void(TaskContext&)> run;
+  /// Tasks of one kind and family take time in proportion to their expected seconds, so `plan` times only
+  /// one.
+  std::string family;
+
+  std::string group() const { return family.empty() ? kind : kind + " " + family; }
 };
 
 /// Tasks in an order in which each follows those it needs.

@@ -1,5 +1,6 @@
 #include "engine/worker.hpp"
 
+#include "core/text.hpp"
 #include "engine/protocol.hpp"
 
 namespace cocktail::engine {
@@ -40,9 +41,7 @@ cluster::Message Worker::outcome_of(TaskId task, TaskControl& control) const {
   } catch (const std::bad_alloc&) {
     return message(Kind::kFailed, task, 0, "out of memory");
   } catch (const std::exception& error) {
-    const std::string reason = error.what();
-    return message(Kind::kFailed, task, 0,
-                   reason.substr(0, reason.find('\n')));  // LibTorch adds a backtrace.
+    return message(Kind::kFailed, task, 0, first_line(error.what()));  // LibTorch adds a backtrace.
   }
 }
 

@@ -28,11 +28,13 @@ void configure_torch() {
 }
 
 #ifdef COCKTAIL_CUDA
+bool has_cuda() { return true; }
 int gpu_count() { return c10::cuda::device_count(); }
 std::string gpu_name(int index) {
   return fmt::format("cuda ({})", at::cuda::getDeviceProperties(static_cast<c10::DeviceIndex>(index))->name);
 }
 #else
+bool has_cuda() { return false; }
 int gpu_count() { return 0; }
 std::string gpu_name(int) { return {}; }
 #endif

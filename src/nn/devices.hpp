@@ -9,6 +9,8 @@ namespace cocktail::nn {
 /// first.
 void configure_torch();
 
+/// Whether this build can use GPUs at all.
+bool has_cuda();
 /// The GPUs that this process sees and this build can use.
 int gpu_count();
 std::string gpu_name(int index);

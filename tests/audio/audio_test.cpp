@@ -16,7 +16,7 @@ Sound tone(int rate_hz) {
 }
 
 TEST(Sound, SurvivesAWavFile) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   write_wav(folder / "a.wav", tone(16000));
   const Sound read = read_sound(folder / "a.wav", 16000);
   EXPECT_EQ(read.rate_hz, 16000);
@@ -24,7 +24,7 @@ TEST(Sound, SurvivesAWavFile) {
 }
 
 TEST(Sound, AResampledToneIsThatTone) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   write_wav(folder / "a.wav", tone(44100));
   const Sound result = read_sound(folder / "a.wav", 11200);
   EXPECT_EQ(result.samples, resample(tone(44100), 11200).samples);
@@ -34,7 +34,7 @@ TEST(Sound, AResampledToneIsThatTone) {
 }
 
 TEST(Sound, AFileThatIsNotAudioIsRefusedByName) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   write_file(folder / "notes.wav", "not audio at all");
   EXPECT_THAT([&] { read_sound(folder / "notes.wav", 16000); }, test::refuses("notes.wav", "ffmpeg"));
 }
@@ -46,7 +46,7 @@ TEST(Sound, ADamagedFlacIsRefused) {
 }
 
 TEST(Recordings, AreFoundInNaturalOrderAmongOtherFiles) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   for (const char* name : {"b/1.m4a", "a10.WAV", "a2.flac", "cover.jpg", "._a2.flac"})
     write_file(folder / name, "");
   std::filesystem::create_directory_symlink(folder.path(), folder / "b/loop");

@@ -58,7 +58,7 @@ TEST(Setting, OverridesReplaceAddAndRemove) {
 }
 
 TEST(Setting, PathsStartFromTheFileOrTheWorkingDirectory) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   write_file(folder / "s.yaml", "a: s.yaml\nc: nowhere");
   const Setting root = Setting::load(folder / "s.yaml", {"b=."});
   EXPECT_TRUE(std::filesystem::equivalent(root["a"].path(), folder / "s.yaml"));

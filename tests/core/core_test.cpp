@@ -19,7 +19,7 @@ TEST(Hash, MatchesThePublishedXxh3OfNothing) {
 }
 
 TEST(Hash, OfAFileIsThatOfItsBytes) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::string bytes(700'001, 'x');
   write_file(folder / "a", bytes);
   EXPECT_EQ(hash_file(folder / "a"), hash_bytes(bytes));
@@ -32,7 +32,7 @@ TEST(Fingerprint, KeepsFieldsApart) {
 }
 
 TEST(AtomicFile, LeavesNothingUnlessCommitted) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   std::ofstream(AtomicFile(folder / "a").draft()) << "half";
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }

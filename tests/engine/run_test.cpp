@@ -75,7 +75,7 @@ class Run : public testing::Test {
     return {status, summary.str()};
   }
 
-  test::TemporaryFolder folder;
+  TemporaryFolder folder;
   Behaviour behaviour;
 };
 

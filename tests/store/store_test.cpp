@@ -17,7 +17,7 @@ void write_example(const std::filesystem::path& path) {
 }
 
 TEST(Store, ReadsBackWhatWasWritten) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   write_example(folder / "a.h5");
   const Reader reader(folder / "a.h5");
   EXPECT_THAT(reader.shape("/g/values"), ElementsAre(2, 3));
@@ -30,14 +30,14 @@ TEST(Store, ReadsBackWhatWasWritten) {
 }
 
 TEST(Store, ValuesMustFillTheirDimensions) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   Writer writer(folder / "a.h5");
   writer.index_scale("x", 3);
   EXPECT_THROW(writer.labelled("y", std::vector<double>(2), {"x"}), InternalError);
 }
 
 TEST(Store, ATruncatedFileIsNotWhole) {
-  const test::TemporaryFolder folder;
+  const TemporaryFolder folder;
   write_example(folder / "a.h5");
   EXPECT_TRUE(is_whole(folder / "a.h5"));
   std::filesystem::resize_file(folder / "a.h5", std::filesystem::file_size(folder / "a.h5") - 1);

@@ -117,6 +117,7 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
     };
     recover_all(network, spectrogram_of(stfts[0].add(stfts[1])), embeddings, conditions, measure);
     task.progress(static_cast<double>(first + count) / static_cast<double>(trials.size()));
+    if (task.may_cut_short()) break;
   }
   write_tensor(task.output(), "correlation", correlation);
   write_tensor(task.output(), "squared_error", squared_error);

@@ -78,7 +78,8 @@ class TaskMaker {
                 .expected_seconds = 0.2 + static_cast<double>(phase.steps * phase.batch) * kStepsPerForward *
                                               variant.forward_seconds(),
                 .resource = Resource::kSpareCores,
-                .run = TrainingTask{variant, on_mixtures, phase, plan_.split, plan_.precision, key}});
+                .run = TrainingTask{variant, on_mixtures, phase, plan_.split, plan_.precision, key},
+                .family = variant.name()});
   }
 
   TaskId evaluation(const std::string& name, const VariantPlan& variant, TaskId trained, size_t first) const {
@@ -92,8 +93,10 @@ class TaskMaker {
                 .settings = settings,
                 .needs = {trained},
                 .expected_seconds = 0.75 * passes * variant.variant.forward_seconds(),
-                .run = EvaluationTask{
-                    variant.variant, variant.conditions, {block.begin(), block.end()}, plan_.precision}});
+                .run =
+                    EvaluationTask{
+                        variant.variant, variant.conditions, {block.begin(), block.end()}, plan_.precision},
+                .family = variant.variant.name()});
   }
 
   /// Adds a task that runs a network, described as for a CPU and without the corpora.

@@ -53,6 +53,7 @@ void run_steps(engine::TaskContext& task, nn::Optimiser& optimiser, nn::StateDic
           fmt::format("the loss is not finite at step {}; lower the learning rate", done));
     }
     task.progress(static_cast<double>(done) / static_cast<double>(optimiser.steps()), save);
+    if (task.may_cut_short()) break;
   }
   write_tensor(task.output(), "loss", optimiser.losses());
 }

@@ -108,7 +108,7 @@ engine::Task fit_task(const Settings& settings, const Block& block, double rotat
   const Generator generator{rotation_deg, settings.noisy_copies};
   return {
       .name = fmt::format("gdmm/fit/rotation{}/{}", rotation_deg, label(block)),
-      .kind = "gdmm/fit",
+      .kind = "gdmm-fit",
       .settings = Fingerprint()
                       .add("key", block.key.value())
                       .add("repeats", label(block))
@@ -128,7 +128,7 @@ engine::Task score_task(const Settings& settings, const Block& block, const Curv
                     : fmt::format("{}{}", kMixingModeNames[static_cast<int>(curve.mode)], fraction);
   return {.name = fmt::format("gdmm/score/rotation{}/beta{}/gamma{}/{}/{}", curve.rotation_deg,
                               curve.weak.beta, curve.weak.gamma, mixing, label(block)),
-          .kind = "gdmm/score",
+          .kind = "gdmm-score",
           .settings = Fingerprint()
                           .add("beta", curve.weak.beta)
                           .add("gamma", curve.weak.gamma)

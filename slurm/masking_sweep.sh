@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The mask grids and permutation tests on CPUs alone, and then the report. Submit it from the checkout:
+#
+#   STORY1=one.flac STORY2=two.flac ANSWERS=answers.csv sbatch slurm/masking_sweep.sh [options of `cocktail run`]
+#
+# docs/clusters.md lists the variables. sbatch's own options override the lines below.
+#SBATCH --job-name=cocktail-masking
+#SBATCH --ntasks=4
+#SBATCH --mem-per-cpu=2G
+#SBATCH --time=0:30:00
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -u
+
+root=${COCKTAIL_ROOT:-$PWD}
+OUT=${OUT:-results}
+source "$root/slurm/run_sweep.sh" || {
+  echo "error: submit this from the checkout, or set COCKTAIL_ROOT to it" >&2
+  exit 2
+}
+use_stories
+run_sweep "${SWEEP:-$root/sweeps/masking.yaml}" --device cpu "$@"

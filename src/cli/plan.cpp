@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/sweep_options.hpp"
+#include "core/files.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "engine/simulation.hpp"
+
+namespace cocktail::cli {
+namespace {
+
+struct Arguments {
+  SweepOptions sweep;
+  int ranks = 1;
+};
+
+std::string format_bytes(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.0f} MB", std::ceil(bytes / 1e6))
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+/// A row for each kind and family. Returns the disk space of all.
+double print_tasks(const engine::TaskGraph& graph, const std::vector<engine::Cost>& costs) {
+  struct Row {
+    std::string name;
+    int count = 0;
+    engine::Cost total{.measured = true};
+  };
+  std::vector<Row> rows;
+  double disk_bytes = 0;
+  for (engine::TaskId task = 0; task < graph.size(); ++task) {
+    const std::string name = graph[task].group();
+    auto row = std::ranges::find(rows, name, &Row::name);
+    if (row == rows.end()) row = rows.insert(row, {name});
+    ++row->count;
+    row->total.seconds += costs[task].seconds;
+    row->total.disk_bytes += costs[task].disk_bytes;
+    row->total.memory_bytes = std::max(row->total.memory_bytes, costs[task].memory_bytes);
+    row->total.measured &= costs[task].measured;
+    disk_bytes += costs[task].disk_bytes;
+  }
+  constexpr auto kRow = "{:<24}{:>7}{:>12}{:>13}{:>12}{}\n";
+  std::cout << fmt::format(kRow, "tasks", "count", "total time", "memory each", "total disk", "");
+  for (const auto& [name, count, total] : rows) {
+    std::cout << fmt::format(kRow, name, count, format_duration(total.seconds),
+                             format_bytes(total.memory_bytes), format_bytes(total.disk_bytes),
+                             total.measured ? "" : "  (a guess)");
+  }
+  return disk_bytes;
+}
+
+void plan(const Arguments& arguments) {
+  const engine::RunOptions options = arguments.sweep.claim_hardware();
+  const bool has_gpu = options.gpu_streams > 0;
+  options.check_devices(has_gpu);
+  const engine::Sweep sweep = arguments.sweep.read_sweep();
+
+  const TemporaryFolder scratch;
+  engine::Workspace workspace{scratch.path()};
+  const double idle_bytes = engine::resident_bytes();
+  const Stopwatch preparing;
+  engine::Planner planner(workspace, options.placement, options.cores.count, has_gpu);
+  for (const auto& study : sweep.studies) study->plan(planner);
+  const double preparing_seconds = preparing.seconds();
+  const double preparing_bytes = engine::peak_resident_bytes();
+  log::info(fmt::format("The sweep and its inputs are in order. Timing a little of each kind of task, on {}.",
+                        has_gpu ? options.placement.gpu_name : options.placement.cpu_name));
+  const std::vector<engine::Cost> costs = engine::rehearse(workspace, options.placement);
+  const double disk_bytes = print_tasks(workspace.graph, costs);
+
+  // Ranks share this machine's cores if there are enough, as they would under mpirun, and otherwise have one
+  // each.
+  std::vector<cluster::CoreSet> sets(arguments.ranks, options.cores);
+  if (arguments.sweep.threads > 0 || arguments.ranks > options.cores.count) {
+    for (size_t rank = 0; rank < sets.size(); ++rank)
+      sets[rank] = {std::to_string(rank), std::max(1, arguments.sweep.threads)};
+  }
+  const auto ranks = engine::capacities(sets, std::vector(sets.size(), options.gpu_streams));
+  const engine::Forecast forecast = engine::simulate(workspace.graph, costs, ranks);
+  const double seconds = preparing_seconds + forecast.seconds;
+  const double memory_bytes = std::max(preparing_bytes, idle_bytes + forecast.memory_bytes);
+  // Exported weights, results.h5 and checkpoints come to no more than the tasks' own files.
+  std::cout << fmt::format(
+      "\nWork: {}, of which the longest chain is {}.\nOn {} rank(s) of {} core(s){}: {} ({:.0f} s), {} of "
+      "memory a rank, "
+      "up to {} of disk.\n",
+      format_duration(forecast.work_seconds), format_duration(forecast.chain_seconds), ranks.size(),
+      ranks[0].cores, has_gpu ? " and a GPU" : "", format_duration(seconds), seconds,
+      format_bytes(memory_bytes), format_bytes(2 * disk_bytes));
+
+  constexpr double kMargin = 1.5;
+  const long minutes = std::lround(kMargin * seconds / 60) + 10;
+  std::cout << fmt::format(
+      "\n#SBATCH --ntasks={}\n#SBATCH --cpus-per-task={}\n{}#SBATCH --mem-per-cpu={:.0f}M\n#SBATCH "
+      "--time={}:{:02}:00\n",
+      ranks.size(), ranks[0].cores, has_gpu ? "#SBATCH --gpus-per-task=1\n" : "",
+      std::ceil(kMargin * memory_bytes / 0x1p20 / ranks[0].cores), minutes / 60, minutes % 60);
+}
+
+}  // namespace
+
+void add_plan(CLI::App& app, ExitStatus&) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand(
+      "plan", "Check a sweep, and predict its time, memory and disk on hardware like this");
+  arguments->sweep.add_to(*command);
+  command->add_option("--ranks", arguments->ranks, "The number of ranks to predict for")
+      ->check(CLI::Range(1, 4096))
+      ->capture_default_str();
+  command->footer("Example:\n  cocktail plan sweeps/demo.yaml --ranks 2");
+  command->callback([arguments] { plan(*arguments); });
+}
+
+}  // namespace cocktail::cli

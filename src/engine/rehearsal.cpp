@@ -1,0 +1,116 @@
+#include "engine/rehearsal.hpp"
+
+#include <malloc.h>
+
+#include <fstream>
+#include <map>
+
+namespace cocktail::engine {
+namespace {
+
+double status_bytes(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == field) status >> kibibytes;
+  }
+  return 1024 * kibibytes;
+}
+
+class Rehearsal {
+ public:
+  Rehearsal(const Workspace& workspace, const Placement& placement)
+      : workspace_(workspace),
+        graph_(workspace.graph),
+        placement_(placement),
+        costs_(graph_.size()),
+        ran_(graph_.size()) {
+    for (TaskId task = 0; task < graph_.size(); ++task) {
+      if (workspace.finished(task)) record(task, 0, 0);
+    }
+  }
+
+  std::vector<Cost> costs() {
+    // A task is not worth measuring if the inputs that it needs would take longer than this to make.
+    constexpr double kMostSecondsForInputs = 10;
+    for (TaskId task = 0; task < graph_.size(); ++task) {
+      if (!samples_.contains(group_of(task)) && seconds_for_inputs(task) <= kMostSecondsForInputs) run(task);
+    }
+    for (TaskId task = 0; task < graph_.size(); ++task) costs_[task] = estimate(task);
+    return costs_;
+  }
+
+ private:
+  struct Sample {
+    Cost total;
+    double expected_seconds = 0;
+    /// How long the last one took here, which is less if it was cut short.
+    double rehearsed_seconds = 0;
+  };
+
+  std::string group_of(TaskId task) const { return graph_[task].group(); }
+
+  Cost estimate(TaskId task) const {
+    if (ran_[task]) return costs_[task];
+    const auto sample = samples_.find(group_of(task));
+    if (sample == samples_.end()) return {.seconds = graph_[task].expected_seconds};
+    const Cost& total = sample->second.total;
+    const double scale = graph_[task].expected_seconds / sample->second.expected_seconds;
+    return {scale * total.seconds, total.memory_bytes, scale * total.disk_bytes, true};
+  }
+
+  double seconds_for_inputs(TaskId task) const {
+    double seconds = 0;
+    for (const TaskId need : graph_[task].needs) {
+      if (ran_[need]) continue;
+      const auto sample = samples_.find(group_of(need));
+      seconds += seconds_for_inputs(need) + (sample == samples_.end() ? graph_[need].expected_seconds
+                                                                      : sample->second.rehearsed_seconds);
+    }
+    return seconds;
+  }
+
+  void run(TaskId task) {
+    if (ran_[task]) return;
+    for (const TaskId need : graph_[task].needs) run(need);
+    malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << "5";  // Restarts the peak from what is resident now.
+    const double before = resident_bytes();
+    TaskControl control{.rehearsing = true};
+    const Stopwatch stopwatch;
+    TaskContext::execute(workspace_, task, placement_, control);
+    const double seconds = stopwatch.seconds();
+    record(task, seconds + control.skipped_seconds, peak_resident_bytes() - before).rehearsed_seconds =
+        seconds;
+  }
+
+  Sample& record(TaskId task, double seconds, double memory_bytes) {
+    ran_[task] = true;
+    costs_[task] = {seconds, memory_bytes,
+                    static_cast<double>(std::filesystem::file_size(workspace_.task_file(task))), true};
+    Sample& sample = samples_[group_of(task)];
+    sample.expected_seconds += graph_[task].expected_seconds;
+    sample.total.seconds += seconds;
+    sample.total.disk_bytes += costs_[task].disk_bytes;
+    sample.total.memory_bytes = std::max(sample.total.memory_bytes, memory_bytes);
+    return sample;
+  }
+
+  const Workspace& workspace_;
+  const TaskGraph& graph_;
+  const Placement& placement_;
+  std::vector<Cost> costs_;
+  std::vector<bool> ran_;
+  std::map<std::string, Sample> samples_;
+};
+
+}  // namespace
+
+std::vector<Cost> rehearse(const Workspace& workspace, const Placement& placement) {
+  return Rehearsal(workspace, placement).costs();
+}
+
+double resident_bytes() { return status_bytes("VmRSS:"); }
+double peak_resident_bytes() { return status_bytes("VmHWM:"); }
+
+}  // namespace cocktail::engine

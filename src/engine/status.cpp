@@ -1,0 +1,123 @@
+#include "engine/status.hpp"
+
+#include "core/errors.hpp"
+#include "engine/lock.hpp"
+#include "store/writer.hpp"
+
+namespace cocktail::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path task_list_file(const fs::path& folder) { return folder / "state/tasks.h5"; }
+fs::path activity_file(const fs::path& folder) { return folder / "state/activity.h5"; }
+
+template <class T>
+void write_map(store::Writer& file, const std::string& name, const std::map<TaskId, T>& map) {
+  std::vector<int64_t> tasks;
+  std::vector<T> values;
+  for (const auto& [task, value] : map) {
+    tasks.push_back(task);
+    values.push_back(value);
+  }
+  file.array(name + "/task", tasks);
+  file.array(name + "/value", values);
+}
+
+template <class T>
+std::map<TaskId, T> read_map(const store::Reader& file, const std::string& name) {
+  const std::vector<T> values = file.array<T>(name + "/value");
+  std::map<TaskId, T> map;
+  for (const int64_t task : file.array<int64_t>(name + "/task")) map.emplace(task, values[map.size()]);
+  return map;
+}
+
+Activity read_activity(const fs::path& folder) {
+  if (!store::is_whole(activity_file(folder))) return {};
+  const store::Reader file(activity_file(folder));
+  return {read_map<double>(file, "running"), read_map<std::string>(file, "failed"),
+          file.attribute<std::string>("/", "summary")};
+}
+
+bool is_gathered(const fs::path& folder, const std::string& digest) {
+  if (!store::is_whole(folder / "results.h5")) return false;
+  const store::Reader results(folder / "results.h5");
+  return results.attribute<int64_t>("/", "complete") == 1 &&
+         results.attribute<std::string>("/run", "digest") == digest;
+}
+
+}  // namespace
+
+fs::path planning_marker(const fs::path& folder) { return folder / "state/planning"; }
+
+void write_task_list(const Workspace& workspace) {
+  std::vector<std::string> names;
+  std::vector<std::string> files;
+  for (TaskId task = 0; task < workspace.graph.size(); ++task) {
+    names.push_back(workspace.graph[task].name);
+    files.push_back(workspace.task_file(task).lexically_relative(workspace.folder));
+  }
+  fs::remove(activity_file(workspace.folder));
+  store::Writer file(task_list_file(workspace.folder));
+  file.array("name", names);
+  file.array("file", files);
+  file.attribute("/", "digest", workspace.graph.digest());
+  file.commit();
+}
+
+void write_activity(const fs::path& folder, const Activity& activity) {
+  try {
+    store::Writer file(activity_file(folder));
+    write_map(file, "running", activity.running);
+    write_map(file, "failed", activity.failed);
+    file.attribute("/", "summary", activity.summary);
+    file.commit();
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    fs::remove(activity_file(folder), ignored);  // No news is better than old news.
+  }
+}
+
+bool print_status(const fs::path& folder, std::ostream& out) {
+  const bool live = FolderLock::is_held(folder);
+  if (fs::exists(planning_marker(folder))) {
+    out << (live ? "A run is reading its inputs.\n"
+                 : "A run ended while reading its inputs; start it again.\n");
+    return false;
+  }
+  if (!store::is_whole(task_list_file(folder))) {
+    throw UserError(folder.string(), "holds no sweep; give the folder that `cocktail run` had as --out");
+  }
+  const store::Reader list(task_list_file(folder));
+  const auto names = list.array<std::string>("name");
+  const auto files = list.array<std::string>("file");
+  const Activity activity = read_activity(folder);
+
+  size_t done = 0, running = 0, failed = 0;
+  for (TaskId task = 0; task < std::ssize(names); ++task) {
+    if (store::is_whole(folder / files[task])) {
+      ++done;
+    } else if (activity.failed.contains(task)) {
+      ++failed;
+      out << fmt::format("failed   {}: {}\n", names[task], activity.failed.at(task));
+    } else if (live && activity.running.contains(task)) {
+      ++running;
+      out << fmt::format("running  {} ({:.0f}%)\n", names[task], 100 * activity.running.at(task));
+    }
+  }
+  out << fmt::format("{} done, {} running, {} failed, {} waiting\n", done, running, failed,
+                     names.size() - done - running - failed);
+
+  const bool complete =
+      done == names.size() && is_gathered(folder, list.attribute<std::string>("/", "digest"));
+  if (complete) {
+    out << fmt::format("Complete: {}\n", (folder / "results.h5").string());
+  } else if (live) {
+    out << fmt::format("Running{}{}\n", activity.summary.empty() ? "" : ": ", activity.summary);
+  } else {
+    out << "Not complete, and not running. The same `cocktail run` command does the rest.\n";
+  }
+  return complete;
+}
+
+}  // namespace cocktail::engine

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <ostream>
+
+#include "engine/workspace.hpp"
+
+/// What a run leaves in state/ for `cocktail status`. Which tasks are done is read from their own files.
+namespace cocktail::engine {
+
+/// Exists while a run is working out its tasks, when the rest of state/ may be of an earlier sweep.
+std::filesystem::path planning_marker(const std::filesystem::path& folder);
+
+/// Records the tasks, and forgets an earlier run's activity.
+void write_task_list(const Workspace& workspace);
+
+struct Activity {
+  /// The fraction done of each running task.
+  std::map<TaskId, double> running;
+  /// Why each failed.
+  std::map<TaskId, std::string> failed;
+  std::string summary;
+};
+
+/// Never throws: a full disk must not end the run from here.
+void write_activity(const std::filesystem::path& folder, const Activity& activity);
+
+/// Returns whether the sweep is complete: all its tasks done, and gathered in results.h5.
+bool print_status(const std::filesystem::path& folder, std::ostream& out);
+
+}  // namespace cocktail::engine
