@@ -12,7 +12,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM := 1
 
 CXX_FILES = $(shell find src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: build build-tests demo test bench lint format
+.PHONY: build build-tests demo test test-cluster bench lint format
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) -j $(JOBS) --target cocktail
@@ -27,6 +27,10 @@ demo: build
 test: build-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 	python -m pytest -q
+
+# Slow tests with real faults. They need root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+test-cluster: build
+	python -m pytest -q -m cluster
 
 # Runs every benchmark, or those named: make bench ONLY="training evaluation"
 bench: build-tests

@@ -1,5 +1,6 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # What the job scripts share. They source this from the checkout, since Slurm runs a copy of the script itself.
+# They set `root`, OUT and, for the GPU build, `build_suffix`.
 
 # The programs that `make` built, unless COCKTAIL names another.
 prefix=$root/.conda${build_suffix:-}

@@ -1,6 +1,6 @@
 cocktail_module(core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::xxhash)
 cocktail_module(config PUBLIC cocktail_core PRIVATE yaml-cpp::yaml-cpp)
-cocktail_module(store PUBLIC cocktail_core PRIVATE HighFive::HighFive hdf5::hdf5_hl)
+cocktail_module(store PUBLIC cocktail_core PRIVATE HighFive::HighFive hdf5::hdf5_hl PkgConfig::icu)
 cocktail_module(cluster PUBLIC cocktail_core PRIVATE MPI::MPI_C)
 cocktail_module(engine PUBLIC cocktail_cluster cocktail_store)
 cocktail_module(audio PUBLIC cocktail_core PRIVATE PkgConfig::sndfile PkgConfig::soxr flite)

@@ -37,6 +37,19 @@ SoundFile open_sound(const fs::path& path, SF_INFO& info) {
   return file;
 }
 
+/// libsndfile reads what there is of a WAV or AIFF file that was cut short, and says nothing.
+bool lacks_declared_data(SNDFILE* file, const fs::path& path) {
+  constexpr unsigned kUnknownLength = 0x7f000000;  // Programs that write to a pipe declare this or more.
+  for (SF_CHUNK_INFO chunk :
+       {SF_CHUNK_INFO{.id = "data", .id_size = 4}, SF_CHUNK_INFO{.id = "SSND", .id_size = 4}}) {
+    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, &chunk);
+    if (found != nullptr && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR) {
+      return chunk.datalen > fs::file_size(path) && chunk.datalen < kUnknownLength;
+    }
+  }
+  return false;
+}
+
 /// Formats that libsndfile cannot read are listed too, so that they are refused rather than skipped.
 bool named_as_audio(const fs::path& path) {
   static const std::set<std::string> extensions = {".wav",  ".wave", ".flac", ".mp3",  ".mp2", ".ogg", ".oga",
@@ -95,7 +108,9 @@ Sound read_sound(const fs::path& path, int rate_hz) {
   }
   // FLAC's header is exact, unlike MP3's, so fewer samples than it gives mean that the file was cut short.
   const bool is_flac = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
-  if (is_flac && info.frames != SF_COUNT_MAX && total < info.frames) refuse(path, "is cut short " + so_far());
+  if (is_flac ? info.frames != SF_COUNT_MAX && total < info.frames : lacks_declared_data(file.get(), path)) {
+    refuse(path, "is cut short " + so_far());
+  }
   return resampler.finish();
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 struct Arguments {
   SweepOptions sweep;
-  int ranks = 1;
+  std::vector<int> ranks = {1};
 };
 
 std::string format_bytes(double bytes) {
@@ -52,6 +52,36 @@ double print_tasks(const engine::TaskGraph& graph, const std::vector<engine::Cos
   return disk_bytes;
 }
 
+/// Ranks share this machine's cores if there are enough, as they would under mpirun, and otherwise have one
+/// each.
+std::vector<engine::Capacity> imagine_ranks(int count, int threads, const engine::RunOptions& here) {
+  std::vector<cluster::CoreSet> sets(count, here.cores);
+  if (threads > 0 || count > here.cores.count) {
+    for (int rank = 0; rank < count; ++rank) sets[rank] = {std::to_string(rank), std::max(1, threads)};
+  }
+  return engine::capacities(sets, std::vector(count, here.gpu_streams));
+}
+
+std::string format_time(double seconds) {
+  return fmt::format("{} ({:.0f} s)", format_duration(seconds), seconds);
+}
+
+void print_allocation(const std::vector<engine::Capacity>& ranks, double seconds, double memory_bytes) {
+  constexpr double kMargin = 1.5;
+  constexpr long kSpareMinutes = 10;
+  const int cores = ranks[0].cores;
+  const bool has_gpu = ranks[0].gpu_streams > 0;
+  const long minutes = std::lround(kMargin * seconds / 60) + kSpareMinutes;
+  std::cout << fmt::format("\nOn {} rank(s) with {} core(s){} each: {}, and {} of memory a rank.\n",
+                           ranks.size(), cores, has_gpu ? " and a GPU" : "", format_time(seconds),
+                           format_bytes(memory_bytes))
+            << fmt::format("#SBATCH --ntasks={}\n#SBATCH --cpus-per-task={}\n", ranks.size(), cores)
+            << (has_gpu ? "#SBATCH --gpus-per-task=1\n" : "")
+            << fmt::format("#SBATCH --mem-per-cpu={:.0f}M\n",
+                           std::ceil(kMargin * memory_bytes / 0x1p20 / cores))
+            << fmt::format("#SBATCH --time={}:{:02}:00\n", minutes / 60, minutes % 60);
+}
+
 void plan(const Arguments& arguments) {
   const engine::RunOptions options = arguments.sweep.claim_hardware();
   const bool has_gpu = options.gpu_streams > 0;
@@ -71,33 +101,17 @@ void plan(const Arguments& arguments) {
   const std::vector<engine::Cost> costs = engine::rehearse(workspace, options.placement);
   const double disk_bytes = print_tasks(workspace.graph, costs);
 
-  // Ranks share this machine's cores if there are enough, as they would under mpirun, and otherwise have one
-  // each.
-  std::vector<cluster::CoreSet> sets(arguments.ranks, options.cores);
-  if (arguments.sweep.threads > 0 || arguments.ranks > options.cores.count) {
-    for (size_t rank = 0; rank < sets.size(); ++rank)
-      sets[rank] = {std::to_string(rank), std::max(1, arguments.sweep.threads)};
-  }
-  const auto ranks = engine::capacities(sets, std::vector(sets.size(), options.gpu_streams));
-  const engine::Forecast forecast = engine::simulate(workspace.graph, costs, ranks);
-  const double seconds = preparing_seconds + forecast.seconds;
-  const double memory_bytes = std::max(preparing_bytes, idle_bytes + forecast.memory_bytes);
   // Exported weights, results.h5 and checkpoints come to no more than the tasks' own files.
-  std::cout << fmt::format(
-      "\nWork: {}, of which the longest chain is {}.\nOn {} rank(s) of {} core(s){}: {} ({:.0f} s), {} of "
-      "memory a rank, "
-      "up to {} of disk.\n",
-      format_duration(forecast.work_seconds), format_duration(forecast.chain_seconds), ranks.size(),
-      ranks[0].cores, has_gpu ? " and a GPU" : "", format_duration(seconds), seconds,
-      format_bytes(memory_bytes), format_bytes(2 * disk_bytes));
-
-  constexpr double kMargin = 1.5;
-  const long minutes = std::lround(kMargin * seconds / 60) + 10;
-  std::cout << fmt::format(
-      "\n#SBATCH --ntasks={}\n#SBATCH --cpus-per-task={}\n{}#SBATCH --mem-per-cpu={:.0f}M\n#SBATCH "
-      "--time={}:{:02}:00\n",
-      ranks.size(), ranks[0].cores, has_gpu ? "#SBATCH --gpus-per-task=1\n" : "",
-      std::ceil(kMargin * memory_bytes / 0x1p20 / ranks[0].cores), minutes / 60, minutes % 60);
+  const engine::Workload workload = engine::workload_of(workspace.graph, costs);
+  std::cout << fmt::format("\nWork: {}, of which the longest chain is {}. Disk: up to {}.\n",
+                           format_time(workload.seconds), format_time(workload.chain_seconds),
+                           format_bytes(2 * disk_bytes));
+  for (const int count : arguments.ranks) {
+    const auto ranks = imagine_ranks(count, arguments.sweep.threads, options);
+    const engine::Forecast forecast = engine::simulate(workspace.graph, costs, ranks);
+    print_allocation(ranks, preparing_seconds + forecast.seconds,
+                     std::max(preparing_bytes, idle_bytes + forecast.memory_bytes));
+  }
 }
 
 }  // namespace
@@ -107,7 +121,9 @@ void add_plan(CLI::App& app, ExitStatus&) {
   CLI::App* command = app.add_subcommand(
       "plan", "Check a sweep, and predict its time, memory and disk on hardware like this");
   arguments->sweep.add_to(*command);
-  command->add_option("--ranks", arguments->ranks, "The number of ranks to predict for")
+  command->add_option("--ranks", arguments->ranks, "The number of ranks to predict for, or several: 1,4,18")
+      ->delimiter(',')
+      ->allow_extra_args(false)
       ->check(CLI::Range(1, 4096))
       ->capture_default_str();
   command->footer("Example:\n  cocktail plan sweeps/demo.yaml --ranks 2");

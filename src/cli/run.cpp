@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/sweep_options.hpp"
 #include "cluster/signals.hpp"
+#include "core/files.hpp"
 
 namespace cocktail::cli {
 namespace {
@@ -16,7 +17,7 @@ struct Arguments {
 ExitStatus run(const Arguments& arguments) {
   cluster::listen_for_stop();
   engine::RunOptions options = arguments.sweep.claim_hardware();
-  options.folder = arguments.out;
+  options.folder = expand_home(arguments.out);
   options.patience_seconds = arguments.patience_seconds;
   const auto transport = cluster::connect();
   const ExitStatus status =
@@ -32,7 +33,9 @@ void add_run(CLI::App& app, ExitStatus& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App* command = app.add_subcommand("run", "Run or resume a sweep, alone or under mpirun or srun");
   arguments->sweep.add_to(*command);
-  command->add_option("--out", arguments->out, "The folder for results.h5 and finished tasks")->required();
+  command->add_option("--out", arguments->out, "The folder for results.h5 and finished tasks")
+      ->required()
+      ->check([](const std::string& path) { return path.empty() ? "is empty; name a folder" : ""; });
   command
       ->add_option("--patience", arguments->patience_seconds,
                    "Seconds of silence after which a rank is given up")

@@ -34,6 +34,7 @@ engine::RunOptions SweepOptions::claim_hardware() const {
   engine::RunOptions options{.cores = cluster::claim_cores()};
   if (threads > 0) options.cores = {fmt::format("rank {}", launch.rank), threads};
   nn::configure_torch();
+  options.placement.code_version = code_version();
   options.placement.cpu_name = nn::cpu_name();
   options.placement.gpu = cluster::gpu_of(launch, device == "cpu" ? 0 : nn::gpu_count());
   if (options.placement.gpu >= 0) {

@@ -10,7 +10,11 @@
 
 namespace cocktail::cli {
 
-std::string code_version() { return COCKTAIL_VERSION; }
+std::string code_version() {
+  return
+#include "version.inc"
+      ;
+}
 
 std::string library_versions() {
   return fmt::format("LibTorch {}\n{}\nHDF5 {}\n{}\n{}\n{}", nn::torch_version(), cluster::mpi_version(),

@@ -10,21 +10,36 @@
 #include <fstream>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "cluster/launcher.hpp"
 
 namespace cocktail::cluster {
 namespace {
 
-/// mpirun does not tell ranks whether their binding is its default, so this reads how the parent was started.
-bool binding_was_requested() {
+/// mpirun or its daemon on this node, which is not the parent if a script stands between. 0 if there is none.
+int find_launcher() {
+  for (int pid = getppid(); pid > 1;) {
+    std::string line;
+    std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), line);
+    for (const char* name : {"(prterun)", "(prted)", "(prte)", "(mpirun)", "(mpiexec)", "(orted)"}) {
+      if (line.find(name) != std::string::npos) return pid;
+    }
+    char state = 0;
+    if (!(std::istringstream(line.substr(line.rfind(')') + 1)) >> state >> pid)) break;
+  }
+  return 0;
+}
+
+/// mpirun does not tell ranks whether their binding is its default, so this reads how it was started.
+bool binding_was_requested(int launcher) {
   const std::array variables = {"PRTE_MCA_hwloc_default_binding_policy",
                                 "OMPI_MCA_hwloc_base_binding_policy"};
   if (std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; }))
     return true;
   const std::array options = {"-bind-to",       "-cpu-set", "-cpu-list", "-rankfile",
                               "binding_policy", ":PE=",     ":pe="};
-  std::ifstream command(fmt::format("/proc/{}/cmdline", getppid()));
+  std::ifstream command(fmt::format("/proc/{}/cmdline", launcher));
   for (std::string argument; std::getline(command, argument, '\0');) {
     if (std::ranges::any_of(options,
                             [&](const char* text) { return argument.find(text) != std::string::npos; })) {
@@ -46,8 +61,9 @@ int core_of(int cpu) {
 CoreSet claim_cores() {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
-  if (launch().by_mpirun && !binding_was_requested() &&
-      sched_getaffinity(getppid(), sizeof allowed, &allowed) == 0) {
+  const int launcher = launch().by_mpirun ? find_launcher() : 0;
+  if (launcher != 0 && !binding_was_requested(launcher) &&
+      sched_getaffinity(launcher, sizeof allowed, &allowed) == 0) {
     sched_setaffinity(0, sizeof allowed, &allowed);
   }
   sched_getaffinity(0, sizeof allowed, &allowed);

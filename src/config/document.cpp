@@ -23,8 +23,9 @@ class Converter {
   std::shared_ptr<Node> parse(const std::string& text) {
     try {
       const std::vector<YAML::Node> documents = YAML::LoadAll(text);
-      if (documents.size() > 1 && !documents[1].IsNull()) {
-        throw UserError(origin(documents[1].Mark()), "a second YAML document starts here; remove the '---'");
+      for (size_t i = 1; i < documents.size(); ++i) {
+        if (documents[i].IsNull()) continue;
+        throw UserError(origin(documents[i].Mark()), "another YAML document starts here; remove the '---'");
       }
       const YAML::Node root = documents.empty() ? YAML::Node() : documents[0];
       return convert(root, root.Mark(), 0);
@@ -63,7 +64,7 @@ class Converter {
 
   void convert_entries(const YAML::Node& yaml, Node& map, int depth) {
     std::map<std::string, std::string> origins;
-    std::shared_ptr<Node> merged;
+    decltype(map.children) merged;
     for (const auto& entry : yaml) {
       const auto value = convert(entry.second, entry.first.Mark(), depth + 1);
       const std::string& key = entry.first.Scalar();
@@ -71,15 +72,18 @@ class Converter {
         throw UserError(value->origin,
                         fmt::format("'{}' is given twice, first at {}; keep one", key, first->second));
       }
-      if (key == "<<" && value->kind == Node::Kind::kMap) {
-        merged = value;
-      } else {
+      if (key != "<<") {
         map.children.emplace_back(key, value);
+      } else {
+        merged = value->kind == Node::Kind::kList ? value->children : decltype(merged){{key, value}};
       }
     }
-    if (!merged) return;
-    for (const auto& entry : merged->children) {
-      if (!origins.contains(entry.first)) map.children.push_back(entry);
+    for (const auto& [unused, source] : merged) {
+      if (source->kind != Node::Kind::kMap)
+        throw UserError(source->origin, "`<<` takes a map or a list of maps");
+      for (const auto& entry : source->children) {
+        if (origins.emplace(entry.first, source->origin).second) map.children.push_back(entry);
+      }
     }
   }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 #include "config/document.hpp"
 #include "core/errors.hpp"
@@ -154,11 +153,8 @@ double Setting::number(Range<double> range, std::optional<double> fallback) cons
 }
 
 std::filesystem::path Setting::path() const {
-  std::string text = scalar({}, "the path of a file or folder");
+  const std::filesystem::path text = expand_home(scalar({}, "the path of a file or folder"));
   if (text.empty()) refuse("is empty; use the path of a file or folder");
-  if (const char* home = std::getenv("HOME"); home != nullptr && (text == "~" || text.starts_with("~/"))) {
-    text.replace(0, 1, home);
-  }
   std::error_code error;
   std::filesystem::path result = std::filesystem::canonical(node_->base / text, error);
   if (error) {

@@ -15,6 +15,13 @@ namespace cocktail {
 
 namespace fs = std::filesystem;
 
+fs::path expand_home(std::string path) {
+  if (const char* home = std::getenv("HOME"); home != nullptr && (path == "~" || path.starts_with("~/"))) {
+    path.replace(0, 1, home);
+  }
+  return path;
+}
+
 std::ifstream open_for_reading(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -68,7 +75,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
 void remove_drafts(const fs::path& folder) {
   const std::regex draft(R"(.+\.(h5|pt)\.[0-9a-f]{16}\.part)");
   std::error_code ignored;
-  for (const fs::path entry : fs::directory_iterator(folder, ignored)) {
+  for (const fs::path& entry : fs::directory_iterator(folder, ignored)) {
     if (entry.extension() == ".part" && std::regex_match(entry.filename().string(), draft))
       fs::remove(entry, ignored);
   }

@@ -8,6 +8,9 @@
 
 namespace cocktail {
 
+/// Replaces a leading `~` with the home folder.
+std::filesystem::path expand_home(std::string path);
+
 /// Opens a regular file, or throws a UserError that says why not.
 std::ifstream open_for_reading(const std::filesystem::path& path);
 

@@ -22,6 +22,7 @@ void TaskContext::execute(const Workspace& workspace, TaskId id, const Placement
   output.attribute("/", "rank", int64_t{placement.rank});
   output.attribute("/", "host", cluster::host_name());
   output.attribute("/", "device", context.gpu() < 0 ? placement.cpu_name : placement.gpu_name);
+  output.attribute("/", "code_version", placement.code_version);
   output.attribute("/", "threads", int64_t{context.threads()});
   output.attribute("/", "seconds", stopwatch.seconds());
   output.commit();

@@ -17,6 +17,7 @@ struct Placement {
   int gpu = -1;
   std::string gpu_name;
   std::string cpu_name;
+  std::string code_version;
   double checkpoint_seconds = 120;
 };
 

@@ -69,7 +69,7 @@ fs::path lock_file(const fs::path& folder, long number) {
 long newest_lock(const fs::path& folder) {
   long newest = 0;
   std::error_code ignored;
-  for (const fs::path entry : fs::directory_iterator(folder / "state", ignored)) {
+  for (const fs::path& entry : fs::directory_iterator(folder / "state", ignored)) {
     if (entry.stem() == "lock")
       newest = std::max(newest, std::strtol(entry.filename().c_str() + 5, nullptr, 10));
   }

@@ -20,7 +20,7 @@ void write_inputs(const InputHashes& inputs, store::Writer& results) {
 /// Returns whether all tasks have finished.
 bool write_tasks(const Workspace& workspace, store::Writer& results) {
   const int count = workspace.graph.size();
-  std::vector<std::string> names(count), keys(count), hosts(count), devices(count);
+  std::vector<std::string> names(count), keys(count), hosts(count), devices(count), versions(count);
   std::vector<int64_t> ranks(count, -1), threads(count);
   std::vector<double> seconds(count, std::numeric_limits<double>::quiet_NaN());
   bool complete = true;
@@ -34,6 +34,7 @@ bool write_tasks(const Workspace& workspace, store::Writer& results) {
     const store::Reader file = workspace.read(id);
     hosts[id] = file.attribute<std::string>("/", "host");
     devices[id] = file.attribute<std::string>("/", "device");
+    versions[id] = file.attribute<std::string>("/", "code_version");
     ranks[id] = file.attribute<int64_t>("/", "rank");
     threads[id] = file.attribute<int64_t>("/", "threads");
     seconds[id] = file.attribute<double>("/", "seconds");
@@ -44,6 +45,7 @@ bool write_tasks(const Workspace& workspace, store::Writer& results) {
   results.labelled("/run/rank", ranks, {"task"});
   results.labelled("/run/host", hosts, {"task"});
   results.labelled("/run/device", devices, {"task"});
+  results.labelled("/run/code_version", versions, {"task"});
   results.labelled("/run/threads", threads, {"task"});
   results.labelled("/run/seconds", seconds, {"task"}, "s");
   return complete;
@@ -63,6 +65,12 @@ std::filesystem::path write_results(const Sweep& sweep, const Workspace& workspa
   for (const auto& study : sweep.studies) study->gather(workspace, results, summary);
   results.commit();
   return path;
+}
+
+bool results_are_of(const std::filesystem::path& folder, const std::string& digest) {
+  const std::filesystem::path path = folder / "results.h5";
+  return store::is_whole(path) && store::Reader(path).has("/run") &&
+         store::Reader(path).attribute<std::string>("/run", "digest") == digest;
 }
 
 }  // namespace cocktail::engine

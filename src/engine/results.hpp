@@ -12,4 +12,7 @@ inline constexpr int64_t kFormatVersion = 1;
 std::filesystem::path write_results(const Sweep& sweep, const Workspace& workspace, const InputHashes& inputs,
                                     std::ostream& summary);
 
+/// Whether the folder has a results.h5 of the graph with this digest, complete or not.
+bool results_are_of(const std::filesystem::path& folder, const std::string& digest);
+
 }  // namespace cocktail::engine

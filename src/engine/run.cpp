@@ -177,9 +177,13 @@ class Leader : Rank {
   void take_folder() {
     try {
       lock_.emplace(workspace.folder);
-      // Drafts are what killed runs were writing.
-      for (const char* part : {"", "tasks", "checkpoints", "weights", "state"})
+      // Writing in each part shows now, rather than hours on, that it can be done.
+      for (const char* part : {".", "tasks", "checkpoints", "weights", "state"}) {
         remove_drafts(workspace.folder / part);
+        write_file(AtomicFile(workspace.folder / part / "probe.h5").draft(), "");
+      }
+      if (fs::is_directory(workspace.folder / "results.h5"))
+        throw std::system_error(EISDIR, std::generic_category());
       unmark_ = !fs::exists(planning_marker(workspace.folder));
       write_file(planning_marker(workspace.folder), "");
     } catch (const std::system_error& error) {
@@ -194,6 +198,12 @@ class Leader : Rank {
     plan(ranks_[0].pool_cores, has_gpu_, {});
     std::vector<bool> finished(workspace.graph.size());
     for (TaskId task = 0; task < workspace.graph.size(); ++task) finished[task] = workspace.finished(task);
+    if (fs::exists(workspace.folder / "results.h5") &&
+        !results_are_of(workspace.folder, workspace.graph.digest())) {
+      // Another sweep's results must not pass for this one's if the run is killed. Their tasks stay.
+      std::ostringstream unwanted;
+      write_results(sweep, workspace, inputs, unwanted);
+    }
 
     const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu_ ? 1 : 0, encode(inputs));
     for (int rank = 1; rank < link.size(); ++rank) link.send(rank, announcement);
@@ -213,9 +223,9 @@ class Leader : Rank {
   }
 
   ExitStatus run_tasks(const std::vector<bool>& finished, std::ostream& summary) {
-    log::info(fmt::format("{} tasks, {} to run, on {} rank{}", finished.size(),
+    log::info(fmt::format("{} tasks, {} to run, on {} rank{}{}", finished.size(),
                           std::count(finished.begin(), finished.end(), false), link.size(),
-                          link.size() == 1 ? "" : "s"));
+                          link.size() == 1 ? "" : "s", has_gpu_ ? " with GPUs" : ""));
     Coordinator coordinator(workspace, finished, ranks_, link);
     for (int rank = 0; rank < link.size(); ++rank) {
       if (lost_[rank]) coordinator.handle({rank, message(Kind::kLost)});

@@ -20,17 +20,21 @@ struct Running {
 
 }  // namespace
 
-Forecast simulate(const TaskGraph& graph, const std::vector<Cost>& costs,
-                  const std::vector<Capacity>& ranks) {
-  Forecast forecast;
+Workload workload_of(const TaskGraph& graph, const std::vector<Cost>& costs) {
+  Workload workload;
   std::vector<double> chains(graph.size());
   for (TaskId task = 0; task < graph.size(); ++task) {
     for (const TaskId need : graph[task].needs) chains[task] = std::max(chains[task], chains[need]);
     chains[task] += costs[task].seconds;
-    forecast.chain_seconds = std::max(forecast.chain_seconds, chains[task]);
-    forecast.work_seconds += costs[task].seconds;
+    workload.chain_seconds = std::max(workload.chain_seconds, chains[task]);
+    workload.seconds += costs[task].seconds;
   }
+  return workload;
+}
 
+Forecast simulate(const TaskGraph& graph, const std::vector<Cost>& costs,
+                  const std::vector<Capacity>& ranks) {
+  Forecast forecast;
   Scheduler scheduler(graph, std::vector<bool>(graph.size()), ranks);
   for (std::vector<Running> running;;) {
     while (const auto next = scheduler.next()) running.push_back({*next, costs[next->task].seconds});

@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 #include "engine/lock.hpp"
-#include "store/writer.hpp"
+#include "engine/results.hpp"
 
 namespace cocktail::engine {
 namespace {
@@ -40,10 +40,8 @@ Activity read_activity(const fs::path& folder) {
 }
 
 bool is_gathered(const fs::path& folder, const std::string& digest) {
-  if (!store::is_whole(folder / "results.h5")) return false;
-  const store::Reader results(folder / "results.h5");
-  return results.attribute<int64_t>("/", "complete") == 1 &&
-         results.attribute<std::string>("/run", "digest") == digest;
+  return results_are_of(folder, digest) &&
+         store::Reader(folder / "results.h5").attribute<int64_t>("/", "complete") == 1;
 }
 
 }  // namespace

@@ -79,9 +79,14 @@ void Pass::retrace(const Step& step) {
 
 void Pass::backward(const Signal& signal, const at::Tensor& gradient) {
   signal->gradient = input(gradient)->value;
-  for (; !steps_.empty(); steps_.pop_back()) {
-    retrace(steps_.back());
-    *steps_.back().result = {};  // Frees its tensors, whoever still holds the signal.
+  try {
+    for (; !steps_.empty(); steps_.pop_back()) {
+      retrace(steps_.back());
+      *steps_.back().result = {};  // Frees its tensors, whoever still holds the signal.
+    }
+  } catch (...) {
+    backend_.finish_backward();  // Work under way may still be reading tensors that are about to be freed.
+    throw;
   }
   backend_.finish_backward();
 }

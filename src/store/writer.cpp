@@ -1,6 +1,7 @@
 #include "store/writer.hpp"
 
 #include <hdf5_hl.h>
+#include <unicode/unistr.h>
 
 #include <numeric>
 
@@ -10,6 +11,17 @@
 
 namespace cocktail::store {
 namespace {
+
+/// One stray byte, as in a file name in Latin-1, would make the whole file unreadable from Python.
+std::string storable(const std::string& text) {
+  std::string valid;
+  return icu::UnicodeString::fromUTF8(text).toUTF8String(valid);
+}
+
+template <class Number>
+Number storable(Number value) {
+  return value;
+}
 
 std::string sibling(const std::string& name, const std::string& other) {
   return std::filesystem::path(name).replace_filename(other);
@@ -47,8 +59,9 @@ void Writer::write(const std::string& name, std::span<const T> values, const std
   HighFive::DataSet dataset = state_->file->createDataSet<T>(name, space);
   if (values.empty()) return;
   if constexpr (std::is_same_v<T, std::string>) {
-    std::vector<const char*> pointers;
-    for (const std::string& value : values) pointers.push_back(value.c_str());
+    std::vector<std::string> texts(values.size());
+    std::vector<const char*> pointers(values.size());
+    for (size_t i = 0; i < values.size(); ++i) pointers[i] = (texts[i] = storable(values[i])).c_str();
     dataset.write_raw(pointers.data(), dataset.getDataType());
   } else {
     dataset.write_raw(values.data());
@@ -113,9 +126,9 @@ void Writer::attribute(const std::string& object, const std::string& name, const
   HighFive::File& file = *state_->file;
   if (!file.exist(object)) file.createGroup(object);
   if (file.getObjectType(object) == HighFive::ObjectType::Dataset) {
-    file.getDataSet(object).createAttribute(name, value);
+    file.getDataSet(object).createAttribute(name, storable(value));
   } else {
-    file.getGroup(object).createAttribute(name, value);
+    file.getGroup(object).createAttribute(name, storable(value));
   }
 }
 

@@ -14,6 +14,11 @@
 namespace cocktail::words {
 namespace {
 
+/// The paper calls its conditions UNDIR and DIR.
+std::string spelled_out(const std::string& listening) {
+  return listening == "undir" || listening == "dir" ? listening + "ected" : listening;
+}
+
 uint8_t read_heard(const Table& row) {
   const std::string value = ascii_lower(row.optional("heard"));
   if (value == "yes" || value == "true" || parse_number(value) == 1) return 1;
@@ -76,7 +81,7 @@ void AnswerReader::add(std::string_view text, const std::string& source) {
     if (!selection_.presentations.empty() && !selection_.presentations.contains(presentation)) continue;
 
     const size_t stimulus = stimulus_of(row);
-    const Key key{read_label(row, "listening"), listener, stimulus, presentation};
+    const Key key{spelled_out(read_label(row, "listening")), listener, stimulus, presentation};
     const std::string word = read_label(row, "word");
     const int attended = read_attended(row);
     Rows& rows = sheets_.try_emplace(key, source, attended).first->second;

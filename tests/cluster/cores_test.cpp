@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "cluster/launcher.hpp"
+
 namespace cocktail::cluster {
 namespace {
 
@@ -11,6 +13,19 @@ TEST(Cores, RanksDivideTheSetThatTheyShare) {
 
 TEST(Cores, EveryRankGetsOneEvenIfThereAreTooFew) {
   EXPECT_THAT(divide_cores({{"a", 2}, {"a", 2}, {"a", 2}}), testing::ElementsAre(1, 1, 1));
+}
+
+std::vector<int> gpus_of_four_ranks(int visible) {
+  std::vector<int> gpus(4);
+  for (int rank = 0; rank < 4; ++rank) gpus[rank] = gpu_of({.rank = 8 + rank, .rank_on_node = rank}, visible);
+  return gpus;
+}
+
+TEST(Gpus, RanksTakeThoseThatTheySeeInTurn) {
+  EXPECT_THAT(gpus_of_four_ranks(1), testing::Each(0));
+  EXPECT_THAT(gpus_of_four_ranks(4), testing::ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(gpus_of_four_ranks(2), testing::ElementsAre(0, 1, 0, 1));
+  EXPECT_THAT(gpus_of_four_ranks(0), testing::Each(-1));
 }
 
 }  // namespace

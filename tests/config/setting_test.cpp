@@ -73,6 +73,15 @@ TEST(Setting, TheResolvedSweepHoldsTheDefaultsUsed) {
   EXPECT_EQ(root.resolved(), "a: 1\nb:\n  c: 7\n");
 }
 
+TEST(Setting, MergesListsOfMapsFirstToLast) {
+  const Setting root = Setting::parse("a: &a {x: 1}\nb: &b {x: 2, y: 2}\nc: {<<: [*a, *b]}");
+  EXPECT_EQ(root["c"].resolved(), "x: 1\ny: 2\n");
+}
+
+TEST(Setting, RefusesLaterDocuments) {
+  EXPECT_THAT([] { Setting::parse("a: 1\n---\n---\nb: 2"); }, refuses("sweep.yaml:4", "'---'"));
+}
+
 TEST(Setting, RefusesEndlessAliases) {
   EXPECT_THAT([] { Setting::parse("a: &a [*a]"); }, refuses("nest"));
 }

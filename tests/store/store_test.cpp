@@ -29,6 +29,14 @@ TEST(Store, ReadsBackWhatWasWritten) {
   EXPECT_FALSE(reader.has("/x/y"));
 }
 
+TEST(Store, TextIsAlwaysValidUtf8) {
+  const TemporaryFolder folder;
+  Writer writer(folder / "a.h5");
+  writer.array("names", std::vector<std::string>{"caf\xE9"});
+  writer.commit();
+  EXPECT_THAT(Reader(folder / "a.h5").array<std::string>("names"), ElementsAre("caf\uFFFD"));
+}
+
 TEST(Store, ValuesMustFillTheirDimensions) {
   const TemporaryFolder folder;
   Writer writer(folder / "a.h5");

@@ -8,9 +8,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("COCKTAIL_BUILD", ROOT / "build"))
 
 
-def command(sweep, out, *, ranks=None, settings=None, options=()):
+def command(sweep, out, *, ranks=None, mpirun=(), settings=None, options=()):
     """`cocktail run`, under mpirun if `ranks` is given, with `settings` as --set options."""
-    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", ranks] if ranks else []
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", *mpirun, "-n", ranks] if ranks else []
     overrides = [f"--set={key}={value}" for key, value in (settings or {}).items()]
     parts = [*launcher, BUILD / "cocktail", "run", sweep, "--out", out, *overrides, *options]
     return [str(part) for part in parts]

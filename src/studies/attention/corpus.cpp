@@ -21,8 +21,7 @@ constexpr double kQuietDb = -30;
 
 struct Recording {
   std::vector<float> samples;
-  /// Of the decoded samples, so that one recording in two formats is recognised.
-  std::string hash;
+  audio::Signature signature;
 };
 
 struct Clip {
@@ -36,13 +35,13 @@ double rms(const std::vector<float>& samples) {
 }
 
 Recording read_recording(const fs::path& path, const std::string& voice, std::array<double, 2> trim_s) {
-  audio::Sound sound;
+  audio::Sound sound{.rate_hz = kRateHz};
   if (!voice.empty()) {
     sound = audio::resample(audio::speak(voice, words::read_text(path), path).sound, kRateHz);
   } else if (fs::file_size(path) > 0) {
     sound = audio::read_sound(path, kRateHz);
   }
-  Recording recording{.hash = hash_values<float>(sound.samples)};
+  Recording recording{.signature = audio::signature_of(sound)};
   const std::vector<float>& all = sound.samples;
   const int64_t head = std::llround(trim_s[0] * kRateHz);
   const int64_t tail = std::llround(trim_s[1] * kRateHz);
@@ -112,6 +111,20 @@ void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
   out.array("rms", levels);
 }
 
+void write_signatures(const std::vector<audio::Signature>& signatures, store::Writer& out) {
+  std::vector<std::string> hashes;
+  std::vector<double> lengths;
+  std::vector<float> envelopes;
+  for (const auto& [hash, seconds, envelope] : signatures) {
+    hashes.push_back(hash);
+    lengths.push_back(seconds);
+    envelopes.insert(envelopes.end(), envelope.begin(), envelope.end());
+  }
+  out.array("signature/hash", hashes);
+  out.array("signature/seconds", lengths);
+  out.array("signature/envelope", envelopes);
+}
+
 /// An enrolment recording, if there is one, is files[0].
 void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files, engine::TaskContext& task) {
   const auto enrols = [&](size_t file) { return file == 0 && talker.enrolment; };
@@ -122,31 +135,46 @@ void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files
 
   std::vector<Clip> clips;
   std::optional<Clip> enrolment;
-  std::map<std::string, size_t> first_with;
+  std::vector<audio::Signature> used;
   for (size_t i = 0; i < files.size(); ++i) {
-    const std::vector<float> samples = std::move(recordings[i].samples);
-    if (enrols(i)) enrolment = enrolment_clip(samples, files[i], talker.trim_s[0]);
-    if (samples.empty()) {
-      log::warning(fmt::format("{}: is empty, or no longer than trim_s; skipped", files[i].string()));
-    } else if (const auto [first, fresh] = first_with.emplace(recordings[i].hash, i); !fresh) {
-      if (enrols(first->second)) continue;
-      log::warning(
-          fmt::format("{}: repeats {}; used once", files[i].string(), files[first->second].string()));
-    } else if (!enrols(i)) {
+    const auto [samples, signature] = std::move(recordings[i]);
+    const size_t twin =
+        std::ranges::find_if(used, std::bind_front(audio::same_recording, std::cref(signature))) -
+        used.begin();
+    used.push_back(signature);
+    if (enrols(i)) {
+      enrolment = enrolment_clip(samples, files[i], talker.trim_s[0]);
+    } else if (!samples.empty() && twin == i) {
       append(samples, static_cast<int64_t>(i), talker.trim_s[0], clips);
+    } else {
+      used[i].seconds = 0;
+      if (samples.empty()) {
+        log::warning(fmt::format("{}: is empty, or no longer than trim_s; skipped", files[i].string()));
+      } else if (!enrols(twin)) {
+        log::warning(fmt::format("{}: repeats {}; used once", files[i].string(), files[twin].string()));
+      }
     }
   }
   if (!clips.empty() && std::ssize(clips.back().samples) < kClipSamples) clips.pop_back();
   task.output().attribute("/", "dropped", drop_quiet_clips(clips));
   if (enrolment) clips.insert(clips.begin(), std::move(*enrolment));
   write_clips(clips, task);
-
-  std::vector<std::string> hashes(files.size());
-  for (const auto& [hash, file] : first_with) hashes[file] = hash;
-  task.output().array("audio", hashes);
+  write_signatures(used, task.output());
 }
 
 }  // namespace
+
+std::vector<audio::Signature> read_signatures(const store::Reader& corpus) {
+  const auto hashes = corpus.array<std::string>("signature/hash");
+  const auto lengths = corpus.array<double>("signature/seconds");
+  const auto envelopes = corpus.array<float>("signature/envelope");
+  std::vector<audio::Signature> signatures(hashes.size());
+  for (size_t i = 0; i < hashes.size(); ++i) {
+    const float* envelope = &envelopes[i * audio::Signature::kEnvelopeFrames];
+    signatures[i] = {hashes[i], lengths[i], {envelope, envelope + audio::Signature::kEnvelopeFrames}};
+  }
+  return signatures;
+}
 
 Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner) {
   std::vector<fs::path> files;

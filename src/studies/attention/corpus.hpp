@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audio/signature.hpp"
 #include "engine/planner.hpp"
 #include "studies/attention/settings.hpp"
 
@@ -12,7 +13,7 @@ namespace cocktail::attention {
 ///   file      (clip): the index in `files` of the recording in which the clip starts
 ///   offset_s  (clip): where in that recording
 ///   rms       (clip): after scaling to peak 1
-///   audio     (file): a hash of the samples, or nothing for a file that was skipped
+///   signature/  hash, seconds and envelope (file): no seconds for a file that was skipped
 ///
 /// and the attribute `dropped`, the number of clips left out as too quiet.
 struct Corpus {
@@ -20,6 +21,8 @@ struct Corpus {
   std::vector<std::filesystem::path> files;
   int64_t clips;
 };
+
+std::vector<audio::Signature> read_signatures(const store::Reader& corpus);
 
 Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner);
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <regex>
+#include <set>
 
 #include "core/files.hpp"
 #include "studies/attention/front_end.hpp"
@@ -29,15 +31,26 @@ void write_spectrogram_scales(const std::string& group, Writer& results) {
   results.scale(group + "time", times, "s");
 }
 
-/// Copies a task's weights to weights/NAME.pt. Those of an earlier sweep must not pass for an unfinished
-/// task's.
-void export_weights(const Workspace& workspace, engine::TaskId task, const std::string& name) {
-  const std::filesystem::path path = workspace.folder / "weights" / (name + ".pt");
-  if (workspace.finished(task)) {
+/// Makes weights/ hold this sweep's finished networks and no others. They are only copies of task files.
+void export_weights(const Plan& plan, const Workspace& workspace) {
+  const std::filesystem::path folder = workspace.folder / "weights";
+  std::set<std::filesystem::path> written;
+  const auto copy = [&](engine::TaskId task, const std::string& name) {
+    if (!workspace.finished(task)) return;
     const std::vector<uint8_t> bytes = workspace.read(task).array<uint8_t>("weights");
-    write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  } else {
-    std::filesystem::remove(path);
+    write_file(*written.insert(folder / (name + ".pt")).first,
+               {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  };
+  copy(plan.features, "feature_net");
+  for (const auto& [variant, conditions, repeats] : plan.variants) {
+    for (size_t repeat = 0; repeat < repeats.size(); ++repeat) {
+      copy(repeats[repeat].mixture, variant.name() + (repeat == 0 ? "" : fmt::format("-repeat{}", repeat)));
+    }
+  }
+  const std::regex ours(R"((feature_net|n\d+k\d+m\d+(-repeat\d+)?)\.pt)");
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+    if (!written.contains(file) && std::regex_match(file.filename().string(), ours))
+      std::filesystem::remove(file);
   }
 }
 
@@ -200,14 +213,10 @@ void gather(const Settings& settings, const Plan& plan, const Workspace& workspa
   write_talkers(settings, plan, workspace, results);
   if (workspace.finished(plan.baselines)) write_baselines(workspace.read(plan.baselines), results);
   if (workspace.finished(plan.features)) write_features(workspace.read(plan.features), results);
-  export_weights(workspace, plan.features, "feature_net");
+  export_weights(plan, workspace);
 
   AmiTable table(plan.trials.size());
   for (const VariantPlan& variant : plan.variants) {
-    for (size_t repeat = 0; repeat < variant.repeats.size(); ++repeat) {
-      const std::string suffix = repeat == 0 ? "" : fmt::format("-repeat{}", repeat);
-      export_weights(workspace, variant.repeats[repeat].mixture, variant.variant.name() + suffix);
-    }
     const auto trained = std::ranges::find_if(
         variant.repeats, [&](const RepeatPlan& repeat) { return workspace.finished(repeat.mixture); });
     if (trained == variant.repeats.end()) continue;

@@ -11,19 +11,15 @@ constexpr int64_t kPaperTestClips = 240;
 constexpr int64_t kMinTrainingClips = 6;
 
 void refuse_shared_audio(const std::array<Corpus, 2>& corpora, const engine::Planner& planner) {
-  std::map<std::string, size_t> first_talker;
-  for (size_t talker = 0; talker < 2; ++talker) {
-    const auto hashes = planner.read(corpora[talker].task).array<std::string>("audio");
-    for (size_t file = 0; file < hashes.size(); ++file) {
-      if (hashes[file].empty()) continue;
-      if (talker == 0) {
-        first_talker[hashes[file]] = file;
-      } else if (const auto twin = first_talker.find(hashes[file]); twin != first_talker.end()) {
-        throw UserError(
-            corpora[1].files[file].string(),
-            fmt::format("is given for sp2, but is the same audio as sp1's {}; the talkers must differ",
-                        corpora[0].files[twin->second].string()));
-      }
+  const auto first = read_signatures(planner.read(corpora[0].task));
+  const auto second = read_signatures(planner.read(corpora[1].task));
+  for (size_t j = 0; j < second.size(); ++j) {
+    for (size_t i = 0; i < first.size(); ++i) {
+      if (!audio::same_recording(first[i], second[j])) continue;
+      throw UserError(
+          corpora[1].files[j].string(),
+          fmt::format("is given for sp2, but is the same audio as sp1's {}; the talkers must differ",
+                      corpora[0].files[i].string()));
     }
   }
 }
