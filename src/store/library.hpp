@@ -1,5 +1,8 @@
 #pragma once
 
+// Failures reach us as exceptions; HighFive would also print its own as it unwinds.
+#define HIGHFIVE_LOG_LEVEL 100
+
 #include <highfive/highfive.hpp>
 #include <mutex>
 
@@ -10,6 +13,7 @@ namespace cocktail::store {
 inline std::unique_lock<std::recursive_mutex> lock_library() {
   static std::recursive_mutex mutex;
   std::unique_lock lock(mutex);
+  H5dont_atexit();  // Its clean-up crashes on a file that a full disk kept it from closing.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // Errors become exceptions, so HDF5 need not print them.
   return lock;
 }

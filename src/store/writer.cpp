@@ -3,7 +3,9 @@
 #include <hdf5_hl.h>
 #include <unicode/unistr.h>
 
+#include <cerrno>
 #include <numeric>
+#include <system_error>
 
 #include "core/errors.hpp"
 #include "core/files.hpp"
@@ -23,6 +25,18 @@ Number storable(Number value) {
   return value;
 }
 
+/// Runs a call that writes, and names the cause if the system refused; HDF5 says only "Write failed".
+template <class Call>
+void writing(const AtomicFile& target, Call call) {
+  errno = 0;
+  try {
+    call();
+  } catch (const HighFive::Exception&) {
+    if (errno == 0) throw;
+    throw std::system_error(errno, std::generic_category(), target.draft().parent_path().string());
+  }
+}
+
 std::string sibling(const std::string& name, const std::string& other) {
   return std::filesystem::path(name).replace_filename(other);
 }
@@ -33,7 +47,11 @@ struct Writer::State {
   explicit State(const std::filesystem::path& path) : target(path) {
     HighFive::FileAccessProps properties = access_properties();
     H5Pset_alignment(properties.getId(), 64, 64);  // So that arrays can be mapped into memory.
-    file = std::make_unique<HighFive::File>(target.draft(), HighFive::File::Truncate, properties);
+    // Otherwise small arrays are written only as they are closed, where a failure goes unreported.
+    H5Pset_sieve_buf_size(properties.getId(), 0);
+    writing(target, [&] {
+      file = std::make_unique<HighFive::File>(target.draft(), HighFive::File::Truncate, properties);
+    });
   }
 
   AtomicFile target;
@@ -62,9 +80,9 @@ void Writer::write(const std::string& name, std::span<const T> values, const std
     std::vector<std::string> texts(values.size());
     std::vector<const char*> pointers(values.size());
     for (size_t i = 0; i < values.size(); ++i) pointers[i] = (texts[i] = storable(values[i])).c_str();
-    dataset.write_raw(pointers.data(), dataset.getDataType());
+    writing(state_->target, [&] { dataset.write_raw(pointers.data(), dataset.getDataType()); });
   } else {
-    dataset.write_raw(values.data());
+    writing(state_->target, [&] { dataset.write_raw(values.data()); });
   }
 }
 
@@ -81,7 +99,7 @@ void Writer::fill(const std::string& name, size_t index, std::span<const float> 
   std::vector<size_t> start(count.size());
   start[0] = index;
   count[0] = 1;
-  dataset.select(start, count).write_raw(values.data());
+  writing(state_->target, [&] { dataset.select(start, count).write_raw(values.data()); });
 }
 
 void Writer::make_scale(const std::string& name, const std::string& units) {
@@ -135,7 +153,8 @@ void Writer::attribute(const std::string& object, const std::string& name, const
 void Writer::commit() {
   {
     const auto lock = lock_library();
-    state_->file->flush();  // Unlike closing, this throws when the disk is full.
+    writing(state_->target,
+            [&] { state_->file->flush(); });  // Unlike closing, this throws when the disk is full.
     state_->file.reset();
   }
   state_->target.commit();
