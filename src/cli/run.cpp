@@ -19,11 +19,16 @@ ExitStatus run(const Arguments& arguments) {
   engine::RunOptions options = arguments.sweep.claim_hardware();
   options.folder = expand_home(arguments.out);
   options.patience_seconds = arguments.patience_seconds;
+  cluster::exit_after(static_cast<unsigned>(options.patience_seconds),
+                      static_cast<int>(ExitStatus::kTaskFailed),
+                      "error: not all ranks started in time; run it again, or raise --patience\n");
   const auto transport = cluster::connect();
+  cluster::exit_after(0);
   const ExitStatus status =
       engine::run_sweep([&] { return arguments.sweep.read_sweep(); }, options, *transport, std::cout);
   std::cout.flush();
-  cluster::exit_soon(static_cast<int>(status));
+  constexpr unsigned kSecondsToFinalise = 10;
+  cluster::exit_after(kSecondsToFinalise, static_cast<int>(status));
   return status;
 }
 

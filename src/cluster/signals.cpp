@@ -4,12 +4,14 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstring>
 
 namespace cocktail::cluster {
 namespace {
 
 std::atomic<bool> signalled = false;
 std::atomic<int> exit_status = 0;
+std::atomic<const char*> exit_message = "";
 
 }  // namespace
 
@@ -19,11 +21,14 @@ void listen_for_stop() {
 
 bool stop_signalled() { return signalled; }
 
-void exit_soon(int status) {
-  constexpr unsigned kSeconds = 10;
+void exit_after(unsigned seconds, int status, const char* message) {
   exit_status = status;
-  std::signal(SIGALRM, [](int) { _exit(exit_status); });
-  alarm(kSeconds);
+  exit_message = message;
+  std::signal(SIGALRM, [](int) {
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, exit_message, std::strlen(exit_message));
+    _exit(exit_status);
+  });
+  alarm(seconds);
 }
 
 }  // namespace cocktail::cluster

@@ -6,8 +6,8 @@ namespace cocktail::cluster {
 void listen_for_stop();
 bool stop_signalled();
 
-/// Ends the process with this status unless it has ended within a few seconds. MPI_Finalize can hang once a
-/// rank has been lost.
-void exit_soon(int status);
+/// Ends the process with this status and message after that long, unless a later call replaces this one. 0
+/// seconds cancels it. It is for MPI's start and end, which can wait for ever for a rank that has died.
+void exit_after(unsigned seconds, int status = 0, const char* message = "");
 
 }  // namespace cocktail::cluster

@@ -66,7 +66,7 @@ void AtomicFile::commit() {
 void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile target(path);
   std::ofstream file(target.draft(), std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  file << bytes;
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), path.string());
   target.commit();

@@ -61,7 +61,7 @@ std::shared_ptr<const float> Reader::map(const std::string& name) const {
   const int error = errno;
   if (descriptor >= 0) close(descriptor);
   if (start == MAP_FAILED) throw std::system_error(error, std::generic_category(), state_->path.string());
-  return {static_cast<const float*>(start) + offset / sizeof(float),
+  return {reinterpret_cast<const float*>(static_cast<const char*>(start) + offset),
           [start, length](const float*) { munmap(start, length); }};
 }
 

@@ -1,6 +1,7 @@
 // Each tuned primitive against the portable one in double precision, with every kind of source and sink.
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/ops/randn.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <hwy/highway.h>
 
@@ -48,7 +49,7 @@ class Bench {
     state.merge(layers.statistics.values());
     state.insert({{"result", result}, {"in state", in_norm.state}, {"out state", out_norm.state}});
     for (const auto& [part, tensor] : state)
-      kept[name + ": " + part] = tensor.to(at::kCPU, at::kDouble, false, true);
+      kept[fmt::format("{}: {}", name, part)] = tensor.to(at::kCPU, at::kDouble, false, true);
     // Errors must not build up from one operation to the next.
     for (const at::Tensor& tensor : {in_norm.state, out_norm.state}) tensor.copy_(random(tensor.sizes()));
   }

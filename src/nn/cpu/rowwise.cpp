@@ -146,13 +146,14 @@ void run_gate_backward(Team& team, const In& gradient, const In& x, Shape shape,
 
 void run_adam(Team& team, const AdamView<float>& step) {
   team.run(kChunks, [&](int chunk, Scratch&) HWY_ATTR {
-    const auto [value, working, gradient, mean, square, rates, size] = step;
-    const float rate = rates[0];
-    const float correction = rates[1];
-    const size_t last = size * (chunk + 1) / kChunks;
+    const AdamView<float> own = step;
+    const float rate = own.rates[0];
+    const float correction = own.rates[1];
+    const size_t last = own.size * (chunk + 1) / kChunks;
 #pragma omp simd
-    for (size_t i = size * chunk / kChunks; i < last; ++i)
-      adam_update(value[i], gradient[i], mean[i], square[i], rate, correction);
+    for (size_t i = own.size * chunk / kChunks; i < last; ++i) {
+      adam_update(own.value[i], own.gradient[i], own.mean[i], own.square[i], rate, correction);
+    }
   });
 }
 

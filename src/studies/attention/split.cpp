@@ -75,6 +75,7 @@ std::vector<ClipPair> draw_trials(const Split& split, RandomKey key) {
 
 std::vector<int64_t> draw_batches(const Split& split, const PhaseSettings& phase, RandomKey key) {
   std::vector<Deck> decks;
+  decks.reserve(4);
   for (size_t deck = 0; deck < 4; ++deck)
     decks.emplace_back(split.training(deck % 2), key.child("deck", deck));
   std::vector<int64_t> table(phase.steps * 3 * phase.batch);

@@ -4,6 +4,7 @@ import functools
 
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 
 from cocktail_analysis.twin import Network
 from support.networks import STAGES, random_case
@@ -13,10 +14,36 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 VARIANTS = ["n4k1m0", "n6k1m1", "n9k1m0", "n3k0m2"]
 
 
+class KeepClearOfKinks(TorchFunctionMode):
+    """Nudges each norm's bias so that no input of the ReLU after it is near zero.
+
+    Otherwise rounding flips the odd ReLU, and one flip in a top stage changes a gradient by over 1%.
+    """
+
+    def __torch_function__(self, function, types, arguments=(), keywords=None):
+        if function is torch.nn.functional.batch_norm:
+            self.bias = keywords["bias"]
+        elif function in (torch.relu_, torch.Tensor.relu_):
+            x = arguments[0]
+            values = x.transpose(0, 1).flatten(1).clamp(-0.1, 0.1)
+            values = torch.nn.functional.pad(
+                torch.nn.functional.pad(values, (1, 0), value=-0.1), (0, 1), value=0.1
+            )
+            ordered = values.sort().values
+            widest = ordered.diff().argmax(1, keepdim=True)
+            middle = (ordered.gather(1, widest) + ordered.gather(1, widest + 1)).squeeze(1) / 2
+            nudge = (self.bias - middle).float() - self.bias
+            self.bias.data += nudge
+            x.data += nudge.view(-1, 1, 1)
+        return function(*arguments, **(keywords or {}))
+
+
 @functools.cache
 def reference(variant):
     network, case = random_case(variant, batch=2)
-    recovered = network.double()(case["input"].double(), case["attention"].double())
+    with KeepClearOfKinks():
+        recovered = network.double()(case["input"].double(), case["attention"].double())
+    case |= {name: parameter.detach().float() for name, parameter in network.named_parameters()}
     torch.nn.functional.mse_loss(recovered, case["target"].double()).backward()
     expected = {name: parameter.grad for name, parameter in network.named_parameters()}
     expected |= {name: buffer for name, buffer in network.named_buffers() if "running" in name}
@@ -38,12 +65,11 @@ def relative_errors(variant, folder, *backend):
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize(
     ("device", "precision", "form", "forward_tolerance", "gradient_tolerance"),
-    # Rounding flips the odd ReLU, so gradients agree to about the square root of the forward error.
     [
         ("cpu", "fp64", "portable", 1e-11, 1e-9),
-        ("cpu", "fp32", "portable", 2e-5, 2e-2),
-        ("cpu", "fp32", "tuned", 2e-5, 2e-2),
-        pytest.param("cuda", "fp32", "portable", 2e-5, 2e-2, marks=needs_gpu),
+        ("cpu", "fp32", "portable", 2e-5, 2e-4),
+        ("cpu", "fp32", "tuned", 2e-5, 2e-4),
+        pytest.param("cuda", "fp32", "portable", 2e-5, 2e-4, marks=needs_gpu),
     ],
 )
 def test_output_gradients_and_statistics_agree(
