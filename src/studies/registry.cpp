@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <limits>
-#include <map>
 #include <ranges>
 
 #include "core/random.hpp"
@@ -16,10 +15,11 @@ namespace {
 
 using MakeStudy = std::unique_ptr<engine::Study> (*)(const config::Setting& section, RandomKey key);
 
-const std::map<std::string, MakeStudy> kStudies = {
-    {"attention", attention::make},
+/// Those whose inputs are quickest to check come first.
+const std::vector<std::pair<std::string, MakeStudy>> kStudies = {
     {"gdmm", gdmm::make},
     {"masking", masking::make},
+    {"attention", attention::make},
 };
 
 }  // namespace

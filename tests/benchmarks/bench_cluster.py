@@ -81,7 +81,7 @@ def waiting():
 def many_tasks():
     def small(count):
         settings = {
-            "gdmm": "{repeats: 1, training_rows: 100, test_rows: 2, gamma: [1, 2]}",
+            "gdmm": "{repeats: 1, training_rows: 100, test_rows: 100, gamma: [1, 2]}",
             "gdmm.mixing_fraction": f"{{from: 0, to: 0.49999, step: {1 / count}}}",
         }
         return time_run(ROOT / "sweeps/gdmm.yaml", settings, 2)

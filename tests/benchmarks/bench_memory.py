@@ -1,0 +1,49 @@
+"""One rank's peak resident memory, mapped files included, on the largest inputs that are still ordinary."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from scipy.io import wavfile
+
+from benchmarks.bench_masking import make_study
+from support.programs import ROOT, command
+from support.voices import RATE_HZ, buzz
+
+
+def print_peak(what, sweep, folder, settings):
+    # A fresh small process starts it, since a child's peak begins at its parent's.
+    arguments = command(sweep, folder / "out", settings=settings, options=["--threads", 2])
+    script = (
+        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
+    )
+    assert "Done in" in done.stderr, done.stderr
+    print(f"| {what} | {int(done.stdout.split()[-1]) * 1024 / 1e9:.2f} GB |", flush=True)
+
+
+print("| run | peak |\n|---|---|")
+with tempfile.TemporaryDirectory() as name:
+    folder = Path(name)
+    settings = {
+        "attention.training": "{feature_steps: 10, clean_steps: 30, mixture_steps: 3}",
+        "attention.conditions": "[]",
+    }
+    for talker, pitch_hz in (("sp1", 110), ("sp2", 230)):
+        wavfile.write(folder / f"{talker}.wav", RATE_HZ, np.resize(buzz(pitch_hz, 60), 25 * 60 * RATE_HZ))
+        settings[f"attention.talkers.{talker}"] = folder / f"{talker}.wav"
+    for variant, axes in (("n6k3m3", "{n: 6, k: 3, m: 3}"), ("n4k3m3, the largest", "{n: 4, k: 3, m: 3}")):
+        what = f"{variant}, batch 10, 25 minutes a talker"
+        print_peak(what, ROOT / "sweeps/workstation.yaml", folder, settings | {"attention.variants": axes})
+        shutil.rmtree(folder / "out")
+
+    sweep = make_study(folder)
+    for story in (folder / "one.wav", folder / "two.wav"):
+        samples = (wavfile.read(story)[1] * 20_000).astype(np.int16)
+        wavfile.write(story, 48_000, np.resize(np.repeat(samples, 3), 3600 * 48_000))
+    print_peak("masking, two one-hour stories at 48 kHz", sweep, folder, {})
