@@ -74,6 +74,16 @@ def test_a_failed_task_is_named_and_the_others_go_on(tiny, tmp_path):
     assert " 1 to run" in run(SWEEP, tmp_path, settings=mixed(tiny)).stderr
 
 
+def test_a_loss_that_is_not_finite_fails_its_task(tiny, tmp_path):
+    settings = tiny | {"checkpoint_seconds": 0, "attention.training.mixture_steps": LONG}
+    with started(tmp_path, settings=settings):
+        checkpoint = wait_for(lambda: list(tmp_path.glob("checkpoints/mixture-*.h5")))[0]
+    with h5py.File(checkpoint, "r+") as state:
+        state["mean"][...] = float("inf")
+    log = run(SWEEP, tmp_path, settings=settings, status=1, timeout=60).stderr
+    assert "n3k0m0/mixture failed on rank 0: the loss is not finite" in log
+
+
 def test_a_truncated_task_is_made_again_while_the_results_are_open(tiny, undisturbed, tmp_path):
     out = shutil.copytree(undisturbed, tmp_path / "moved")
     os.truncate(next(out.glob("tasks/evaluation-*.h5")), 5000)

@@ -46,7 +46,7 @@ def test_the_effect_reverses_when_only_candidates_are_mixed(tmp_path):
 def test_scores_match_numpy_in_double_precision_on_the_same_models_and_rows(tmp_path):
     betas, gammas = [0.2, 1], [0, 5, np.inf]
     found, _ = run(tmp_path, repeats=2, test_rows=1001, mixing_fraction=0, beta=betas, gamma=gammas)
-    with h5py.File(next(tmp_path.glob("tasks/gdmm/fit-*.h5"))) as file:
+    with h5py.File(next(tmp_path.glob("tasks/gdmm-fit-*.h5"))) as file:
         parameters, rows = file["parameters"][...], file["test_rows"][...].astype(float)
     for repeat, beta, gamma in itertools.product(range(2), betas, gammas):
         weight, classes, mean, covariance = np.split(parameters[repeat], [1, 3, 11], axis=1)
