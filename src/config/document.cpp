@@ -31,7 +31,9 @@ class Converter {
       return convert(root, root.Mark(), 0);
     } catch (const YAML::Exception& error) {
       throw UserError(origin(error.mark),
-                      fmt::format("not valid YAML ({}); check brackets, colons and indentation", error.msg));
+                      fmt::format("not valid YAML ({}); check brackets, colons and indentation, and look for "
+                                  "tabs or no-break spaces",
+                                  error.msg));
     }
   }
 
