@@ -13,9 +13,9 @@ namespace fs = std::filesystem;
 /// Formats that libsndfile cannot read are listed too, so that they are refused rather than skipped.
 bool named_as_audio(const fs::path& path) {
   static const std::set<std::string> extensions = {
-      ".wav",  ".wave", ".flac", ".mp3",  ".mp2", ".ogg", ".oga",  ".opus", ".aif", ".aiff", ".aifc",
-      ".au",   ".snd",  ".sph",  ".nist", ".caf", ".w64", ".rf64", ".m4a",  ".m4b", ".aac",  ".wma",
-      ".webm", ".mp4",  ".amr",  ".3gp",  ".mka", ".mov", ".wv",   ".ape",  ".shn"};
+      ".wav", ".wave", ".flac", ".mp3", ".mp2", ".ogg",  ".oga", ".opus", ".aif", ".aiff", ".aifc", ".au",
+      ".snd", ".sph",  ".nist", ".caf", ".w64", ".rf64", ".m4a", ".m4b",  ".aac", ".wma",  ".webm", ".mp4",
+      ".amr", ".3gp",  ".mka",  ".mov", ".wv",  ".ape",  ".shn", ".wv1",  ".wv2", ".bwf",  ".mpga", ".spx"};
   return extensions.contains(ascii_lower(path.extension().string()));
 }
 

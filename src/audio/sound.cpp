@@ -1,14 +1,15 @@
 #include "audio/sound.hpp"
 
+#include <fcntl.h>
 #include <sndfile.h>
 
 #include <algorithm>
 #include <cmath>
 #include <memory>
 #include <mutex>
-#include <numeric>
 
 #include "audio/container.hpp"
+#include "audio/mixdown.hpp"
 #include "audio/mpeg.hpp"
 #include "audio/resampler.hpp"
 #include "core/errors.hpp"
@@ -33,6 +34,9 @@ SoundFile open_sound(const fs::path& path, SF_INFO& info) {
   static std::mutex mutex;  // libsndfile keeps the reason that an open failed in a global.
   const std::scoped_lock lock(mutex);
   SoundFile file(sf_open(path.c_str(), SFM_READ, &info), sf_close);
+  // Given a name, libsndfile takes the `._` file that macOS leaves beside an MP3 for part of it. Given only a
+  // descriptor, it cannot know an MP3 that starts with padding.
+  if (!file) file.reset(sf_open_fd(open(path.c_str(), O_RDONLY | O_CLOEXEC), SFM_READ, &info, SF_TRUE));
   if (!file) refuse(path, fmt::format("is not audio that libsndfile reads ({})", sf_strerror(nullptr)));
   if (info.samplerate < kMinRateHz)
     refuse(path, fmt::format("has a sample rate of only {} Hz", info.samplerate));
@@ -87,19 +91,39 @@ Fault decode(SNDFILE* file, const SF_INFO& info, const fs::path& path,
   return check_declared_length(path, total, sound_bytes);
 }
 
-/// Returns the start of the block, which then holds each frame's mean.
-std::span<float> mix_down(std::span<float> block, int channels) {
-  const size_t frames = block.size() / channels;
-  for (size_t frame = 0; channels > 1 && frame < frames; ++frame) {
-    const float* first = &block[frame * channels];
-    block[frame] = std::accumulate(first, first + channels, 0.0F) / static_cast<float>(channels);
-  }
-  return block.first(frames);
-}
-
 void check_duration(const fs::path& path, double seconds) {
   if (seconds > kMaxHours * 3600)
     throw UserError(path.string(), fmt::format("is longer than {} hours; split it", kMaxHours));
+}
+
+struct Reading {
+  Sound sound;
+  Mixdown channels;
+};
+
+/// Channels for which `signs` has no value count as they are.
+Reading read_with_signs(const fs::path& path, int rate_hz, std::vector<float> signs) {
+  SF_INFO info{};
+  const SoundFile file = open_sound(path, info);
+  check_duration(path, header_seconds(info));
+  Resampler resampler(info.samplerate, rate_hz, info.frames == SF_COUNT_MAX ? 0 : info.frames);
+  signs.resize(info.channels, 1);
+  Mixdown channels(std::move(signs), info.samplerate);
+  sf_count_t total = 0;
+  const auto refuse_here = [&](std::string_view problem) {
+    refuse(path, fmt::format("{} after {:.1f} s", problem, seconds_of(total, info)));
+  };
+  const Fault fault = decode(file.get(), info, path, [&](std::span<float> block) {
+    const std::span<float> mono = channels.add(block);
+    if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); }))
+      refuse_here("holds samples that are not finite");
+    total += std::ssize(mono);
+    check_duration(path, seconds_of(total, info));
+    resampler.add(mono);
+  });
+  if (fault) refuse_here(*fault);
+  channels.finish();
+  return {resampler.finish(), std::move(channels)};
 }
 
 }  // namespace
@@ -111,24 +135,18 @@ double declared_seconds(const fs::path& path) {
 }
 
 Sound read_sound(const fs::path& path, int rate_hz) {
-  SF_INFO info{};
-  const SoundFile file = open_sound(path, info);
-  check_duration(path, header_seconds(info));
-  Resampler resampler(info.samplerate, rate_hz, info.frames == SF_COUNT_MAX ? 0 : info.frames);
-  sf_count_t total = 0;
-  const auto refuse_here = [&](std::string_view problem) {
-    refuse(path, fmt::format("{} after {:.1f} s", problem, seconds_of(total, info)));
-  };
-  const Fault fault = decode(file.get(), info, path, [&](std::span<float> block) {
-    const std::span<float> mono = mix_down(block, info.channels);
-    if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); }))
-      refuse_here("holds samples that are not finite");
-    total += std::ssize(mono);
-    check_duration(path, seconds_of(total, info));
-    resampler.add(mono);
-  });
-  if (fault) refuse_here(*fault);
-  return resampler.finish();
+  Reading reading = read_with_signs(path, rate_hz, {});
+  if (const std::vector<float> signs = reading.channels.agreeing_signs(); std::ranges::min(signs) < 0)
+    reading = read_with_signs(path, rate_hz, signs);
+  if (const auto start_s = reading.channels.cancellation_s()) {
+    throw UserError(
+        path.string(),
+        fmt::format("has channels that agree in some parts, but have opposite polarity and cancel "
+                    "from {:.0f} s on; keep one of them with `ffmpeg -i FILE -af 'pan=mono|c0=c0' "
+                    "out.flac`",
+                    *start_s));
+  }
+  return std::move(reading.sound);
 }
 
 void write_wav(const fs::path& path, const Sound& sound) {

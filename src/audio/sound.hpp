@@ -15,7 +15,7 @@ struct Sound {
 };
 
 /// Decodes to the end of the data, whatever length the header gives, averages the channels, and resamples. A
-/// file that cannot be decoded whole is a UserError.
+/// channel of the opposite polarity is inverted first. A file that cannot be decoded whole is a UserError.
 Sound read_sound(const std::filesystem::path& path, int rate_hz);
 
 /// The length that the header gives or implies, or 0. It is quick to find, and good only for limits.

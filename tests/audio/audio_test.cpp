@@ -42,11 +42,13 @@ TEST(Sound, AFileThatIsNotAudioIsRefusedByName) {
 
 TEST(Recordings, AreFoundInNaturalOrderAmongOtherFiles) {
   const TemporaryFolder folder;
-  for (const char* name : {"b/1.m4a", "a10.WAV", "a2.flac", "é 1.ogg", "a2.txt", "cover.jpg", "._a2.flac"})
+  for (const char* name :
+       {"b/1.m4a", "a10.WAV", "a2.flac", "é 1.ogg", "a2.txt", "c.WV1", "cover.jpg", "._a2.flac"})
     write_file(folder / name, "");
   std::filesystem::create_directory_symlink(folder.path(), folder / "b/loop");
-  EXPECT_THAT(find_recordings(folder.path()), testing::ElementsAre(folder / "a2.flac", folder / "a10.WAV",
-                                                                   folder / "b/1.m4a", folder / "é 1.ogg"));
+  EXPECT_THAT(find_recordings(folder.path()),
+              testing::ElementsAre(folder / "a2.flac", folder / "a10.WAV", folder / "b/1.m4a",
+                                   folder / "c.WV1", folder / "é 1.ogg"));
 }
 
 TEST(Synthesis, RepeatsExactlyAndTimesEachWrittenWord) {

@@ -64,6 +64,12 @@ const std::vector<int> kFormats = {kWav,
                                    SF_FORMAT_NIST | SF_FORMAT_PCM_16};
 const std::string kTag = "TAG" + std::string(124, ' ') + '\xFF';
 
+TEST_F(Formats, AnMp3IsReadBesideTheFileThatMacosLeaves) {
+  const std::vector<float> alone = read(encode(kMp3));
+  write_file(folder_ / "._récit 1", std::string("\x00\x05\x16\x07\x00\x02", 6) + std::string(4090, '\0'));
+  EXPECT_EQ(read_sound(path_, kRateHz).samples, alone);
+}
+
 TEST_F(Formats, EachGivesTheToneWholeAndIsRefusedWhereverItIsCut) {
   Random random(RandomKey(8));
   for (const int format : kFormats) {
