@@ -13,7 +13,7 @@ add_executable(cocktail ../main.cpp)
 target_link_libraries(cocktail PRIVATE cocktail_cli)
 
 # The networks' module may call anything in the libraries below the studies, whether or not the program does.
-set(exported core config store cluster engine audio dsp words stats)
+set(exported core config store cluster engine audio dsp speech words stats)
 list(TRANSFORM exported PREPEND cocktail_)
 list(JOIN exported , exported)
 set_target_properties(cocktail PROPERTIES

@@ -7,14 +7,14 @@ function(cocktail_study name)
 endfunction()
 
 cocktail_study(gdmm Eigen3::Eigen hwy::hwy)
-cocktail_study(masking cocktail_audio cocktail_dsp cocktail_stats cocktail_story cocktail_words)
-cocktail_study(listening cocktail_audio cocktail_story cocktail_words
+cocktail_study(masking cocktail_dsp cocktail_speech cocktail_stats cocktail_story cocktail_words)
+cocktail_study(listening cocktail_speech cocktail_story cocktail_words
   PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 cocktail_embed(cocktail_listening listening/page.html listening/page.css listening/page.js)
 
 # All that needs LibTorch goes into one module, which takes the rest of our code from the program that loads it.
-cocktail_module(studies/attention PUBLIC cocktail_config cocktail_engine cocktail_nn
-  PRIVATE cocktail_audio cocktail_dsp cocktail_words torch)
+cocktail_module(studies/attention PUBLIC cocktail_config cocktail_engine cocktail_nn cocktail_speech
+  PRIVATE cocktail_dsp cocktail_words torch)
 add_library(cocktail_networks MODULE)
 foreach(part cocktail_attention cocktail_nn)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)

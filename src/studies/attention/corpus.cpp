@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "core/thread_team.hpp"
 #include "dsp/mel.hpp"
+#include "speech/clips.hpp"
+#include "speech/mending.hpp"
 #include "studies/attention/front_end.hpp"
 #include "words/text.hpp"
 
@@ -16,16 +19,10 @@ namespace cocktail::attention {
 namespace {
 
 namespace fs = std::filesystem;
+using speech::Clip;
 
-constexpr double kQuietDb = -30;
 constexpr size_t kMaxFiles = 100'000;
 constexpr int kMaxHours = 100;
-
-struct Clip {
-  std::vector<float> samples;
-  int64_t file;
-  double offset_s;
-};
 
 double rms(const std::vector<float>& samples) {
   return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) / kClipSamples);
@@ -45,56 +42,32 @@ void check_hours(const TalkerSettings& talker, const std::vector<fs::path>& file
 audio::Sound read_recording(const fs::path& path, const std::string& voice) {
   if (!voice.empty())
     return audio::resample(audio::speak(voice, words::read_text(path), path).sound, kRateHz);
-  return fs::file_size(path) > 0 ? audio::read_sound(path, kRateHz) : audio::Sound{.rate_hz = kRateHz};
+  return fs::file_size(path) > 0 ? speech::read_speech(path, kRateHz) : audio::Sound{.rate_hz = kRateHz};
 }
 
-std::vector<float> trimmed(std::vector<float> samples, std::array<double, 2> trim_s) {
+audio::Sound trimmed(audio::Sound sound, std::array<double, 2> trim_s) {
+  std::vector<float>& samples = sound.samples;
   const int64_t head = std::llround(trim_s[0] * kRateHz);
   const int64_t tail = std::llround(trim_s[1] * kRateHz);
-  if (head + tail >= std::ssize(samples)) return {};
+  if (head + tail >= std::ssize(samples)) return {.rate_hz = kRateHz};
   samples.resize(samples.size() - tail);
   samples.erase(samples.begin(), samples.begin() + head);
-  return samples;
+  return sound;
 }
 
-/// Joins samples onto the clips, the last of which may be short.
-void append(const std::vector<float>& samples, int64_t file, double head_s, std::vector<Clip>& clips) {
-  for (auto next = samples.begin(); next != samples.end();) {
-    if (clips.empty() || std::ssize(clips.back().samples) == kClipSamples) {
-      clips.push_back({{}, file, head_s + static_cast<double>(next - samples.begin()) / kRateHz});
-    }
-    std::vector<float>& clip = clips.back().samples;
-    const int64_t count = std::min(kClipSamples - std::ssize(clip), samples.end() - next);
-    clip.reserve(kClipSamples);
-    clip.insert(clip.end(), next, next + count);
-    next += count;
+Clip enrolment_clip(std::vector<Clip> clips, const fs::path& path) {
+  const bool long_enough = !clips.empty() && std::ssize(clips[0].samples) >= kFeatureFrames * kMelHopSamples;
+  clips.resize(1);
+  clips[0].samples.resize(kClipSamples);
+  if (!long_enough || speech::drop_non_speech(clips, kRateHz) > 0) {
+    throw UserError(path.string(),
+                    "is too short or silent for enrolment; it needs 2 s of the talker's own speech in its "
+                    "first 4 s, after trim_s");
   }
+  return std::move(clips[0]);
 }
 
-/// Returns how many it dropped.
-int64_t drop_quiet_clips(std::vector<Clip>& clips) {
-  if (clips.empty()) return 0;
-  std::vector<double> levels(clips.size());
-  std::ranges::transform(clips, levels.begin(), rms, &Clip::samples);
-  const auto median = levels.begin() + std::ssize(levels) / 2;
-  std::ranges::nth_element(levels, median);
-  const double floor = *median * std::pow(10, kQuietDb / 20);
-  return static_cast<int64_t>(
-      std::erase_if(clips, [&](const Clip& clip) { return rms(clip.samples) <= floor; }));
-}
-
-Clip enrolment_clip(std::vector<float> samples, const fs::path& path, double head_s) {
-  const bool long_enough = std::ssize(samples) >= kFeatureFrames * kMelHopSamples;
-  samples.resize(kClipSamples);
-  if (!long_enough || rms(samples) == 0) {
-    throw UserError(
-        path.string(),
-        "is too short or silent for enrolment; it needs 2 s of speech in its first 4 s, after trim_s");
-  }
-  return {std::move(samples), 0, head_s};
-}
-
-void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
+void write_clips(std::vector<Clip>& clips, double head_s, engine::TaskContext& task) {
   store::Writer& out = task.output();
   std::vector<int64_t> files(clips.size());
   std::vector<double> offsets(clips.size());
@@ -110,8 +83,8 @@ void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
     const std::vector<std::complex<float>> spectrum = stft(samples, kFrames);
     out.fill("stft", i, {reinterpret_cast<const float*>(spectrum.data()), 2 * spectrum.size()});
     out.fill("mel", i, mel(samples, kMelFrames));
-    files[i] = clips[i].file;
-    offsets[i] = clips[i].offset_s;
+    files[i] = clips[i].recording;
+    offsets[i] = head_s + clips[i].offset_s;
     levels[i] = rms(samples);
   });
   out.array("file", files);
@@ -119,72 +92,76 @@ void write_clips(std::vector<Clip>& clips, engine::TaskContext& task) {
   out.array("rms", levels);
 }
 
-void write_signatures(const std::vector<audio::Signature>& signatures, store::Writer& out) {
-  std::vector<std::string> hashes;
-  std::vector<double> lengths;
-  std::vector<float> envelopes;
-  for (const auto& [hash, seconds, envelope] : signatures) {
-    hashes.push_back(hash);
-    lengths.push_back(seconds);
-    envelopes.insert(envelopes.end(), envelope.begin(), envelope.end());
+/// What repeats is stored as a pause, so that the talker's speech counts once.
+void write_signatures(std::vector<speech::Signature> signatures, const std::vector<speech::Repeats>& repeats,
+                      store::Writer& out) {
+  std::vector<int64_t> lengths;
+  std::vector<uint8_t> bytes;
+  for (size_t i = 0; i < signatures.size(); ++i) {
+    for (const speech::Repeat& repeat : repeats[i]) {
+      for (int64_t frame = repeat.begin; frame < repeat.end; ++frame) signatures[i][frame].active = 0;
+    }
+    lengths.push_back(std::ssize(signatures[i]));
+    const auto* first = reinterpret_cast<const uint8_t*>(signatures[i].data());
+    bytes.insert(bytes.end(), first, first + std::span(signatures[i]).size_bytes());
   }
-  out.array("signature/hash", hashes);
-  out.array("signature/seconds", lengths);
-  out.array("signature/envelope", envelopes);
+  out.array("signature/lengths", lengths);
+  out.array("signature/frames", bytes);
 }
 
-/// An enrolment recording, if there is one, is files[0].
-void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files, engine::TaskContext& task) {
+/// An enrolment recording, if there is one, is files[0]. `shared` has an entry for each file, or none.
+void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files,
+                const std::vector<speech::Repeats>& shared, engine::TaskContext& task) {
   const auto enrols = [&](size_t file) { return file == 0 && talker.enrolment; };
   if (talker.voice.empty()) check_hours(talker, files);
-  std::vector<std::vector<float>> recordings(files.size());
-  std::vector<audio::Signature> used(files.size());
+  std::vector<audio::Sound> sounds(files.size());
+  std::vector<speech::Signature> signatures(files.size());
   ThreadTeam().run(files.size(), task.threads(), [&](size_t i, int) {
-    audio::Sound sound = read_recording(files[i], enrols(i) ? "" : talker.voice);
-    used[i] = audio::signature_of(sound);
-    recordings[i] = trimmed(std::move(sound.samples), talker.trim_s);
-    if (recordings[i].empty()) used[i].seconds = 0;
+    sounds[i] = trimmed(read_recording(files[i], enrols(i) ? "" : talker.voice), talker.trim_s);
+    signatures[i] = speech::signature_of(sounds[i].samples, kRateHz);
   });
-  const std::vector<size_t> twins = audio::find_twins(used, used, task.threads());
+  const std::vector<speech::Repeats> repeats = speech::find_repeats(signatures, task.threads());
 
   std::vector<Clip> clips;
   std::optional<Clip> enrolment;
+  double repeated_s = 0;
   for (size_t i = 0; i < files.size(); ++i) {
-    const std::vector<float> samples = std::move(recordings[i]);
-    if (enrols(i)) {
-      enrolment = enrolment_clip(samples, files[i], talker.trim_s[0]);
-    } else if (samples.empty()) {
+    const audio::Sound sound = std::move(sounds[i]);
+    speech::Repeats left_out = repeats[i];
+    if (!shared.empty()) left_out.insert(left_out.end(), shared[i].begin(), shared[i].end());
+    repeated_s += speech::append_clips(sound, static_cast<int64_t>(i), left_out, kClipSamples, clips);
+    if (enrols(i)) enrolment = enrolment_clip(std::exchange(clips, {}), files[i]);
+    if (!shared.empty()) continue;  // The files were named when the talker was first prepared.
+    if (sound.samples.empty()) {
       log::warning(fmt::format("{}: is empty, or no longer than trim_s; skipped", files[i].string()));
-    } else if (twins[i] >= i) {
-      append(samples, static_cast<int64_t>(i), talker.trim_s[0], clips);
-    } else {
-      used[i].seconds = 0;
-      if (!enrols(twins[i]))
-        log::warning(fmt::format("{}: repeats {}; used once", files[i].string(), files[twins[i]].string()));
+    } else if (speech::is_whole(signatures[i], repeats[i]) && !enrols(repeats[i][0].source)) {
+      log::warning(
+          fmt::format("{}: repeats {}; used once", files[i].string(), files[repeats[i][0].source].string()));
     }
   }
   if (!clips.empty() && std::ssize(clips.back().samples) < kClipSamples) clips.pop_back();
-  task.output().attribute("/", "dropped", drop_quiet_clips(clips));
+  task.output().attribute("/", "dropped", speech::drop_non_speech(clips, kRateHz, task.threads()));
+  task.output().attribute("/", "repeated_s", repeated_s);
   if (enrolment) clips.insert(clips.begin(), std::move(*enrolment));
-  write_clips(clips, task);
-  write_signatures(used, task.output());
+  write_clips(clips, talker.trim_s[0], task);
+  write_signatures(std::move(signatures), repeats, task.output());
 }
 
 }  // namespace
 
-std::vector<audio::Signature> read_signatures(const store::Reader& corpus) {
-  const auto hashes = corpus.array<std::string>("signature/hash");
-  const auto lengths = corpus.array<double>("signature/seconds");
-  const auto envelopes = corpus.array<float>("signature/envelope");
-  std::vector<audio::Signature> signatures(hashes.size());
-  for (size_t i = 0; i < hashes.size(); ++i) {
-    const float* envelope = &envelopes[i * audio::Signature::kEnvelopeFrames];
-    signatures[i] = {hashes[i], lengths[i], {envelope, envelope + audio::Signature::kEnvelopeFrames}};
+std::vector<speech::Signature> read_signatures(const store::Reader& corpus) {
+  const auto bytes = corpus.array<uint8_t>("signature/frames");
+  std::vector<speech::Signature> signatures;
+  const uint8_t* next = bytes.data();
+  for (const int64_t length : corpus.array<int64_t>("signature/lengths")) {
+    const auto frames = std::as_writable_bytes(std::span(signatures.emplace_back(length)));
+    std::copy_n(next, frames.size(), reinterpret_cast<uint8_t*>(frames.data()));
+    next += frames.size();
   }
   return signatures;
 }
 
-Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner) {
+Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner, const SharedSpeech& shared) {
   std::vector<fs::path> files;
   if (talker.enrolment) files.push_back(*talker.enrolment);
   for (const fs::path& path : talker.paths) {
@@ -198,14 +175,18 @@ Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner) {
   settings.add("voice", talker.voice).add("enrolment", talker.enrolment.has_value());
   settings.add("head_s", talker.trim_s[0]).add("tail_s", talker.trim_s[1]);
   for (const fs::path& file : files) settings.add("file", planner.input(file));
+  for (const speech::Repeats& repeats : shared.repeats)
+    settings.add("shared", hash_values<speech::Repeat>(repeats));
 
   const engine::TaskId task = planner.prepare(
-      {.name = "attention/corpus/" + talker.name,
+      {.name = "attention/corpus/" + talker.name + (shared.repeats.empty() ? "" : " beside " + shared.with),
        .kind = "corpus",
-       .revision = 2,
+       .revision = 3,
        .settings = settings,
-       .run = [talker, files](engine::TaskContext& context) { make_clips(talker, files, context); }});
-  return {task, files, static_cast<int64_t>(planner.read(task).shape("rms")[0])};
+       .run = [=](engine::TaskContext& context) { make_clips(talker, files, shared.repeats, context); }});
+  const store::Reader file = planner.read(task);
+  return {task, files, static_cast<int64_t>(file.shape("rms")[0]), file.attribute<int64_t>("/", "dropped"),
+          file.attribute<double>("/", "repeated_s")};
 }
 
 }  // namespace cocktail::attention

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "audio/signature.hpp"
 #include "engine/planner.hpp"
+#include "speech/repeats.hpp"
 #include "studies/attention/settings.hpp"
 
 namespace cocktail::attention {
@@ -13,17 +13,28 @@ namespace cocktail::attention {
 ///   file      (clip): the index in `files` of the recording in which the clip starts
 ///   offset_s  (clip): where in that recording
 ///   rms       (clip): after scaling to peak 1
-///   signature/  hash, seconds and envelope (file): no seconds for a file that was skipped
-///
-/// and the attribute `dropped`, the number of clips left out as too quiet.
+///   signature/  those of the files, one after another
 struct Corpus {
   engine::TaskId task;
   std::vector<std::filesystem::path> files;
   int64_t clips;
+  /// Clips left out because they hold no speech.
+  int64_t dropped;
+  /// Sound left out because it occurs twice.
+  double repeated_s;
 };
 
-std::vector<audio::Signature> read_signatures(const store::Reader& corpus);
+/// The parts of a talker's files that another talker's hold too.
+struct SharedSpeech {
+  std::string with;
+  /// For each file; empty if nothing is shared.
+  std::vector<speech::Repeats> repeats;
+};
 
-Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner);
+/// Of each file, in which only the first occurrence of any speech is active.
+std::vector<speech::Signature> read_signatures(const store::Reader& corpus);
+
+Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner,
+                      const SharedSpeech& shared = {});
 
 }  // namespace cocktail::attention

@@ -20,7 +20,7 @@ void write_talkers(const std::vector<Plan>& plans, const Workspace& workspace, R
   const size_t trials = trial_count(plans);
   std::vector<std::string> names(2 * pairs), voices(2 * pairs), files(2 * pairs * trials);
   std::vector<int64_t> training(2 * pairs), dropped(2 * pairs);
-  std::vector<double> offsets(files.size(), NAN), level_ratios(pairs * trials, NAN);
+  std::vector<double> repeated(2 * pairs), offsets(files.size(), NAN), level_ratios(pairs * trials, NAN);
   for (size_t pair = 0; pair < pairs; ++pair) {
     const Plan& plan = plans[pair];
     for (size_t talker = 0; talker < 2; ++talker) {
@@ -30,7 +30,8 @@ void write_talkers(const std::vector<Plan>& plans, const Workspace& workspace, R
       names[own] = settings.name;
       voices[own] = settings.voice;
       training[own] = plan.split.training(talker);
-      dropped[own] = corpus.attribute<int64_t>("/", "dropped");
+      dropped[own] = plan.corpora[talker].dropped;
+      repeated[own] = plan.corpora[talker].repeated_s;
       const auto file = corpus.array<int64_t>("file");
       const auto offset = corpus.array<double>("offset_s");
       const auto rms = corpus.array<double>("rms");
@@ -49,6 +50,7 @@ void write_talkers(const std::vector<Plan>& plans, const Workspace& workspace, R
   results.labelled("/attention/voice", voices, per_talker);
   results.labelled("/attention/training_clips", training, per_talker);
   results.labelled("/attention/dropped_clips", dropped, per_talker);
+  results.labelled("/attention/repeated_sound", repeated, per_talker, "s");
   results.labelled("/attention/trial_file", files, per_clip);
   results.labelled("/attention/trial_offset", offsets, per_clip, "s");
   results.labelled("/attention/trial_level_ratio", level_ratios, group.stored({"trial", "pair"}), "dB");
@@ -77,6 +79,17 @@ void write_features(const store::Reader& file, const Place& place, ResultGroup& 
     group.array("feature_loss", {"feature_step", "pair"}).put(place, map_tensor(file, "loss"));
 }
 
+void flag_chance(const Plan& plan, double accuracy, std::ostream& summary) {
+  // The accuracy's 95% interval, by Wilson, then holds 50%.
+  const auto clips = static_cast<double>(2 * plan.split.test);
+  if (accuracy > 0.5 + 1.96 * 0.5 / std::sqrt(clips)) return;
+  summary << fmt::format(
+      "\nFeatureNet tells {} from {} in {:.0f}% of {} test clips, which is no better than chance. Either one "
+      "person "
+      "is both talkers, or it needs more feature_steps or test_clips.\n",
+      plan.settings.talkers[0].name, plan.settings.talkers[1].name, 100 * accuracy, clips);
+}
+
 }  // namespace
 
 void gather(const std::vector<Plan>& plans, const Workspace& workspace, store::Writer& results,
@@ -94,8 +107,10 @@ void gather(const std::vector<Plan>& plans, const Workspace& workspace, store::W
     const Plan& plan = plans[pair];
     if (workspace.finished(plan.baselines))
       write_baselines(workspace.read(plan.baselines), {{"pair", pair}}, group);
-    if (workspace.finished(plan.features))
-      write_features(workspace.read(plan.features), {{"pair", pair}}, group);
+    if (!workspace.finished(plan.features)) continue;
+    const store::Reader features = workspace.read(plan.features);
+    write_features(features, {{"pair", pair}}, group);
+    flag_chance(plan, features.attribute<double>("/", "accuracy"), summary);
   }
   group.write();
   export_weights(plans, workspace);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "studies/attention/front_end.hpp"
+#include "studies/attention/pair.hpp"
 #include "studies/attention/tasks.hpp"
 
 namespace cocktail::attention {
@@ -29,6 +30,7 @@ class TaskMaker {
     // LibTorch's LSTM rounds differently on different numbers of threads, so it gets one.
     return add({.name = "features",
                 .kind = "features",
+                .revision = 2,
                 .settings = describe(phase, key).add("hidden", hidden).add("layers", layers),
                 .expected_seconds = 1 + static_cast<double>(phase.steps * phase.batch) * weights * 1e-8,
                 .run = FeatureTask{settings_.feature_net, phase, plan_.split, key}});
@@ -95,7 +97,7 @@ class TaskMaker {
   std::string prefix() const { return "attention/" + (settings_.pair.empty() ? "" : settings_.pair + "/"); }
 
   static void add_ratio(TargetToMasker ratio_db, Fingerprint& settings) {
-    if (ratio_db) settings.add("tmr_db", *ratio_db);
+    if (ratio_db) settings.add("equalised_tmr_db", *ratio_db);
   }
 
   Fingerprint describe(const PhaseSettings& phase, RandomKey key) const {
@@ -197,10 +199,8 @@ class TaskMaker {
 }  // namespace
 
 Plan plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planner) {
-  Plan plan{.settings = settings,
-            .corpora = {prepare_corpus(settings.talkers[0], planner),
-                        prepare_corpus(settings.talkers[1], planner)}};
-  plan.split = split_clips(settings, plan.corpora, planner);
+  Plan plan{.settings = settings, .corpora = prepare_pair(settings.talkers, planner)};
+  plan.split = split_clips(settings, plan.corpora);
   plan.trials = draw_trials(plan.split, key.child("trials"));
   plan.precision =
       settings.precision.value_or(planner.has_gpu() ? nn::Precision::kBf16 : nn::Precision::kFp32);
@@ -211,7 +211,7 @@ Plan plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planne
   for (const Variant& variant : settings.variants) {
     VariantPlan& own = plan.variants.emplace_back(
         VariantPlan{variant, make_conditions(variant.has_gate(), settings.conditions),
-                    make_conditions(variant.has_gate(), {.single = true})});
+                    make_conditions(variant.has_gate(), {.single = true, .left_out = true})});
     // Controls start from the same weights and meet the same batches as the plain network.
     for (int64_t repeat = 0; repeat < settings.repeats; ++repeat) {
       own.repeats.push_back(maker.repeat(own, repeat, key.child(variant.base_name(), repeat)));

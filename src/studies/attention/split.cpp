@@ -9,19 +9,6 @@ namespace {
 
 constexpr int64_t kMinTrainingClips = 6;
 
-void refuse_shared_audio(const std::array<Corpus, 2>& corpora, const engine::Planner& planner) {
-  const auto first = read_signatures(planner.read(corpora[0].task));
-  const auto second = read_signatures(planner.read(corpora[1].task));
-  const std::vector<size_t> twins = audio::find_twins(second, first, planner.threads());
-  for (size_t j = 0; j < twins.size(); ++j) {
-    if (twins[j] == first.size()) continue;
-    throw UserError(
-        corpora[1].files[j].string(),
-        fmt::format("is given for sp2, but is the same audio as sp1's {}; the talkers must differ",
-                    corpora[0].files[twins[j]].string()));
-  }
-}
-
 /// Deals training clips from one shuffled deck after another.
 class Deck {
  public:
@@ -41,9 +28,7 @@ class Deck {
 
 }  // namespace
 
-Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora,
-                  const engine::Planner& planner) {
-  if (!planner.follows()) refuse_shared_audio(corpora, planner);
+Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora) {
   const int64_t fewest = std::min(corpora[0].clips, corpora[1].clips);
   const Split split{{corpora[0].clips, corpora[1].clips},
                     settings.test_clips.value_or(std::clamp<int64_t>(fewest * 15 / 100, 1, kPaperTestClips))};

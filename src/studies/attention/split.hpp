@@ -19,9 +19,8 @@ struct Split {
   int64_t first_test(size_t talker) const { return clips[talker] - test; }
 };
 
-/// Refuses too little speech, and audio that both talkers have.
-Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora,
-                  const engine::Planner& planner);
+/// Refuses too little speech.
+Split split_clips(const Settings& settings, const std::array<Corpus, 2>& corpora);
 
 /// Pairs the test clips at random, each in one trial.
 std::vector<ClipPair> draw_trials(const Split& split, RandomKey key);

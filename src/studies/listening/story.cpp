@@ -7,6 +7,7 @@
 #include "audio/parallel_synthesis.hpp"
 #include "core/errors.hpp"
 #include "core/log.hpp"
+#include "speech/mending.hpp"
 #include "words/script.hpp"
 #include "words/text.hpp"
 
@@ -121,7 +122,7 @@ Story recorded_story(const story::Source& source, int rate_hz, const PauseSettin
     return word.text == "sil" || word.text == "sp" || word.text == "eps";
   });
   story.transcript = words::make_transcript(std::move(story.transcript.words), source.words);
-  story.sound = audio::read_sound(source.audio, rate_hz);
+  story.sound = speech::read_speech(source.audio, rate_hz);
   check_sound(story.sound, source.name());
   words::check_within(story.transcript, story.sound.seconds(), source.name());
   check_sequence(story);

@@ -2,12 +2,18 @@
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
+#include "core/thread_team.hpp"
 #include "dsp/shaped_noise.hpp"
+#include "speech/mending.hpp"
+#include "speech/repeats.hpp"
 #include "words/script.hpp"
 #include "words/text.hpp"
 
 namespace cocktail::masking {
 namespace {
+
+/// Two stories may share an announcement or a phrase, but no more of the shorter one's speech than this.
+constexpr double kMostShared = 1.0 / 3;
 
 audio::Sound speak_story(const story::Source& story, store::Writer& file) {
   const std::string text = words::read_text(story.words);
@@ -35,7 +41,7 @@ words::Transcript spoken_transcript(const story::Source& story, const store::Rea
 }
 
 void write_sound(const story::Source& story, store::Writer& file) {
-  const audio::Sound sound = !story.spoken() ? audio::read_sound(story.audio, kRateHz)
+  const audio::Sound sound = !story.spoken() ? speech::read_speech(story.audio, kRateHz)
                                              : audio::resample(speak_story(story, file), kRateHz);
   const double energy = energy_of(sound.samples);
   if (energy == 0) throw UserError(story.name(), "is silent; give a story that can be heard");
@@ -48,6 +54,39 @@ Recording open_recording(const store::Reader& sound) {
   return {.samples = {mapping.get(), sound.shape("samples")[0]},
           .energy = sound.attribute<double>("/", "energy"),
           .owner = mapping};
+}
+
+/// Writes the attribute `shared`: how much of the shorter story's speech the other has too.
+void compare_stories(engine::TaskContext& task) {
+  std::array<speech::Signature, 2> signatures;
+  const std::array recordings = {open_recording(task.input(0)), open_recording(task.input(1))};
+  ThreadTeam().run(2, task.threads(), [&](size_t story, int) {
+    signatures[story] = speech::signature_of(recordings[story].samples, kRateHz);
+  });
+  const auto seconds_of = [](const speech::Signature& story) { return speech::active_seconds(story); };
+  std::ranges::sort(signatures, {}, seconds_of);
+  const speech::Repeats shared = speech::find_shared({&signatures[0], 1}, {&signatures[1], 1})[0];
+  task.output().attribute(
+      "/", "shared",
+      shared.empty() ? 0 : speech::active_seconds(signatures[0], shared) / seconds_of(signatures[0]));
+}
+
+void refuse_same_story(engine::Planner& planner, const StimulusSettings& stimulus, const Stories& stories) {
+  double shared = 1;
+  if (stories.sounds[0] != stories.sounds[1]) {
+    const engine::TaskId comparison =
+        planner.prepare({.name = fmt::format("masking/{}/comparison", stimulus.name),
+                         .kind = "masking-story-comparison",
+                         .needs = {stories.sounds[0], stories.sounds[1]},
+                         .run = compare_stories});
+    shared = planner.read(comparison).attribute<double>("/", "shared");
+  }
+  if (shared <= kMostShared) return;
+  throw UserError(
+      stimulus.stories[1].name(),
+      fmt::format(
+          "is the same as the first story of '{}' for {:.0f}% of the speech; give two different stories",
+          stimulus.name, 100 * shared));
 }
 
 }  // namespace
@@ -65,7 +104,7 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
     stories.sounds[index] = planner.prepare(
         {.name = fmt::format("masking/{}/story{}", stimulus.name, index + 1),
          .kind = "masking-story",
-         .revision = 3,
+         .revision = 4,
          .settings = Fingerprint()
                          .add("voice", story.voice)
                          .add("file", recorded ? planner.input(story.audio) : words_hash),
@@ -82,11 +121,7 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
                       fmt::format("lasts {:.3f} s; the analysis needs {} s or more", seconds, shortest));
     }
   }
-  if (stories.sounds[0] == stories.sounds[1]) {
-    throw UserError(
-        stimulus.stories[1].name(),
-        fmt::format("is the same as the first story of '{}'; give two different stories", stimulus.name));
-  }
+  refuse_same_story(planner, stimulus, stories);
   return stories;
 }
 

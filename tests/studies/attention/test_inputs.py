@@ -73,7 +73,9 @@ def test_repeated_and_empty_recordings_are_left_out(tiny, tmp_path):
     log = run(SWEEP, tmp_path / "untidy", settings=tiny | {SP1: folder}).stderr
     assert "zz copy.WAV: repeats" in log
     assert "empty.flac: is empty" in log
-    assert not differences(tmp_path / "clean/results.h5", tmp_path / "untidy/results.h5")
+    assert "25.0 s of sound occurs twice" in log
+    changed = differences(tmp_path / "clean/results.h5", tmp_path / "untidy/results.h5")
+    assert changed == ["attention/repeated_sound"]
 
 
 def test_quiet_clips_are_dropped_and_ends_are_trimmed(tiny, tmp_path):

@@ -1,0 +1,105 @@
+#include "studies/attention/pair.hpp"
+
+#include "core/errors.hpp"
+#include "core/log.hpp"
+
+namespace cocktail::attention {
+namespace {
+
+/// Of a talker's speech.
+constexpr double kMostShared = 0.5;
+/// A recording with more speech than this, its pauses aside, is no announcement. If both talkers have all of
+/// it, it is in the wrong folder.
+constexpr double kLongestAnnouncementSeconds = 15;
+
+/// A talker as it was prepared alone.
+struct Side {
+  std::string name;
+  Corpus corpus;
+};
+
+/// Refuses more than an announcement, and names the files that are skipped.
+void check_shared(const Side& own, const Side& other, const std::vector<speech::Signature>& signatures,
+                  const std::vector<speech::Repeats>& shared) {
+  const auto source_of = [&](size_t file) { return other.corpus.files[shared[file][0].source].string(); };
+  const auto refuse = [&](size_t file) {
+    throw UserError(
+        own.corpus.files[file].string(),
+        fmt::format("is given for {}, but holds the same audio as {}'s {}; the talkers must differ", own.name,
+                    other.name, source_of(file)));
+  };
+  double all_s = 0;
+  double shared_s = 0;
+  std::pair<double, size_t> most_shared;
+  std::vector<size_t> skipped;
+  for (size_t file = 0; file < shared.size(); ++file) {
+    const double seconds = speech::active_seconds(signatures[file], shared[file]);
+    all_s += speech::active_seconds(signatures[file]);
+    shared_s += seconds;
+    if (seconds > most_shared.first) most_shared = {seconds, file};
+    if (!speech::is_whole(signatures[file], shared[file])) continue;
+    if (seconds > kLongestAnnouncementSeconds) refuse(file);
+    skipped.push_back(file);
+  }
+  if (shared_s > kMostShared * all_s) refuse(most_shared.second);
+  for (const size_t file : skipped) {
+    log::warning(fmt::format("{}: repeats {}'s {}; used for neither talker", own.corpus.files[file].string(),
+                             other.name, source_of(file)));
+  }
+}
+
+/// Writes an array (repeat, 4) for each talker, of the file and the repeat's begin, end and source.
+void compare(const std::array<Side, 2>& sides, engine::TaskContext& task) {
+  const std::array signatures = {read_signatures(task.input(0)), read_signatures(task.input(1))};
+  for (const size_t talker : {1, 0}) {
+    const auto shared = speech::find_shared(signatures[talker], signatures[1 - talker], task.threads());
+    check_shared(sides[talker], sides[1 - talker], signatures[talker], shared);
+    std::vector<int64_t> rows;
+    for (int64_t file = 0; file < std::ssize(shared); ++file) {
+      for (const auto& [begin, end, source] : shared[file])
+        rows.insert(rows.end(), {file, begin, end, source});
+    }
+    task.output().array(kTalkerNames[talker], rows);
+  }
+}
+
+std::vector<speech::Repeats> read_shared(const std::vector<int64_t>& rows, size_t files) {
+  std::vector<speech::Repeats> shared(files);
+  for (size_t i = 0; i < rows.size(); i += 4)
+    shared[rows[i]].push_back({rows[i + 1], rows[i + 2], rows[i + 3]});
+  return shared;
+}
+
+void report_left_out(const std::string& name, const Corpus& corpus) {
+  if (corpus.repeated_s > 0) {
+    log::warning(fmt::format("{}: {:.1f} s of sound occurs twice, and is left out", name, corpus.repeated_s));
+  }
+  if (corpus.dropped > 0) {
+    log::warning(fmt::format("{}: {} of {} clips of 4 s hold no speech, and are left out", name,
+                             corpus.dropped, corpus.clips + corpus.dropped));
+  }
+}
+
+}  // namespace
+
+std::array<Corpus, 2> prepare_pair(const std::array<TalkerSettings, 2>& talkers, engine::Planner& planner) {
+  const std::array sides = {Side{talkers[0].name, prepare_corpus(talkers[0], planner)},
+                            Side{talkers[1].name, prepare_corpus(talkers[1], planner)}};
+  const store::Reader comparison = planner.read(
+      planner.prepare({.name = fmt::format("attention/corpus/{} against {}", sides[0].name, sides[1].name),
+                       .kind = "corpus-comparison",
+                       .needs = {sides[0].corpus.task, sides[1].corpus.task},
+                       .run = [sides](engine::TaskContext& context) { compare(sides, context); }}));
+  std::array corpora = {sides[0].corpus, sides[1].corpus};
+  for (size_t talker = 0; talker < 2; ++talker) {
+    Corpus& corpus = corpora[talker];
+    if (const auto rows = comparison.array<int64_t>(kTalkerNames[talker]); !rows.empty()) {
+      corpus = prepare_corpus(talkers[talker], planner,
+                              {sides[1 - talker].name, read_shared(rows, corpus.files.size())});
+    }
+    report_left_out(talkers[talker].name, corpus);
+  }
+  return corpora;
+}
+
+}  // namespace cocktail::attention
