@@ -44,10 +44,12 @@ dependencies:
   - h5py
   - matplotlib-base
   - jinja2
+  - pyyaml
   # Checks
   - pytest
   - selenium
   - ruff
   - mypy
+  - types-pyyaml
   - clang=22
   - clang-tools=22

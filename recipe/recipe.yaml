@@ -54,6 +54,7 @@ requirements:
     - h5py
     - matplotlib-base
     - jinja2
+    - pyyaml
 
 tests:
   - script:

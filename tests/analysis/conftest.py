@@ -70,13 +70,19 @@ def controls_report(_controls, controls_file):
 
 @pytest.fixture
 def planted():
-    """Makes a variant with these single-stage AMIs, times 0.9, 1 and 1.1 in its three trials."""
+    """Makes a variant with these single-stage AMIs, times 0.9, 1 and 1.1 in its three trials.
 
-    def make(single_amis, k=1, first_gated=1):
+    Stages add up, and S1 adds `joint` more beside any other.
+    """
+
+    def make(single_amis, k=1, first_gated=1, joint=0):
         n = len(single_amis)
-        gated = np.vstack([np.zeros(n), np.arange(1, n + 1) >= first_gated, np.eye(n)[first_gated - 1 :]])
-        names = ["none", "all", *(f"S{stage}" for stage in range(first_gated, n + 1))]
-        ami = np.outer(gated @ single_amis, [0.9, 1, 1.1])[None]
+        every, alone = np.arange(1, n + 1) >= first_gated, np.eye(n)[first_gated - 1 :]
+        gated = np.vstack([np.zeros(n), every, alone, every - alone])
+        stages = range(first_gated, n + 1)
+        names = ["none", "all", *(f"S{stage}" for stage in stages), *(f"not S{stage}" for stage in stages)]
+        together = joint * gated[:, 0] * (gated.sum(1) > 1)
+        ami = np.outer(gated @ single_amis + together, [0.9, 1, 1.1])[None]
         dimensions = ("repeat", "condition", "trial", "attended", "source")
         variables = {
             "gated": (("condition", "stage"), gated),

@@ -6,13 +6,14 @@ import pytest
 import xarray as xr
 from scipy import stats
 
-from cocktail_analysis import gdmm, masking
+from cocktail_analysis import attention, gdmm, masking
 from cocktail_analysis.attention.claims import claims, judge_all
 from cocktail_analysis.attention.variant_figures import draw_stage_curves
-from cocktail_analysis.attention.variants import read_variants
+from cocktail_analysis.attention.variants import Variant, read_variants
 from cocktail_analysis.estimates import Estimate
 from cocktail_analysis.masking.measures import search_line
 from cocktail_analysis.section import Verdict
+from support.programs import ROOT
 
 
 def by_statement(found):
@@ -44,6 +45,50 @@ def test_verdicts_follow_the_data_and_say_that_there_is_one_seed(planted):
     assert "holds in 1 of 2" in found["Early stages dominate in every variant"].context
     assert "above the paper's 0.663 in 1," in found["Attention selects in every variant"].context
     assert {claim.marks for claim in found.values()} == {("one training seed",)}
+
+
+def test_gates_that_work_together_do_not_contradict_the_paper(planted):
+    variants = [planted([0, 0, 0, 0.3], joint=joint, k=k) for k, joint in enumerate((1, 0))]
+    together, alone = (
+        by_statement(claims(v, [v], xr.Dataset(), ()))["Early stages dominate"] for v in variants
+    )
+    assert (together.verdict, alone.verdict) == (Verdict.INCONCLUSIVE, Verdict.CONTRADICTED)
+    assert together.here == alone.here
+    assert "left out, it is 0.350" in together.context
+    assert "disagree" in together.context
+
+
+def test_results_without_stages_left_out_get_no_verdict_on_them(planted):
+    whole = planted([0.6, 0.4, 0, 0])
+    variant = Variant(whole.name, whole.whole.isel(condition=slice(6)))
+    claim = by_statement(claims(variant, [variant], xr.Dataset(), ()))["Early stages dominate"]
+    assert (claim.verdict, claim.here[:5]) == (Verdict.INCONCLUSIVE, "0.500")
+
+
+def test_no_claim_holds_on_what_the_network_does_without_attention(planted):
+    variant = planted([0, 0, 0, 0])
+    variant.whole["correlation"] += np.eye(2) * np.array([0.1, 0.11, 0.12])[:, None, None]
+    variant.whole["ami"] += np.array([0.2, 0.22, 0.24])
+    variant = Variant(variant.name, variant.whole.isel(trial=[0, 1, 2] * 10))
+    assert {claim.verdict for claim in claims(variant, [variant], xr.Dataset(), ())} == {Verdict.INCONCLUSIVE}
+
+
+def test_verdicts_say_when_the_recipe_was_not_the_papers(results):
+    def paper_section():
+        return attention.sections(results)[0]
+
+    assert all("not the paper's training recipe" in claim.marks for claim in paper_section().claims)
+    assert "schedule one_cycle (the paper has constant)" in paper_section().summary
+    results["/"].attrs["sweep"] = (ROOT / "sweeps/full.yaml").read_text()
+    assert not any("recipe" in mark for claim in paper_section().claims for mark in claim.marks)
+
+
+@pytest.mark.parametrize(("accuracy", "flagged"), [(0.6, True), (1, False)])
+def test_a_feature_net_at_chance_is_flagged(results, accuracy, flagged):
+    results["/attention"]["feature_accuracy"] = accuracy
+    section = attention.sections(results)[0]
+    assert ("FeatureNet at chance" in section.claims[0].marks) == flagged
+    assert ("no better than chance" in section.summary) == flagged
 
 
 def test_one_weak_reversal_among_many_does_not_contradict():

@@ -134,7 +134,7 @@ def test_verdicts_follow_planted_effects(controls, sign, verdict):
         for name in ("ami", "profile_ami", "correlation", "selectivity"):
             data[name] *= 0
         data["ami"].loc[:, "all"] += 9 * sign
-        data["profile_ami"].loc[:, :, "S2"] += sign
+        data["profile_ami"] += sign * data["profile_gated"].sel(stage=2, drop=True).astype(float)
         data["correlation"].loc[{"unattended": "mean"}] += sign
         data["selectivity"].loc[{"stage": 4, "attended": "sp1", "source": "sp1"}] += sign
         data["si_sdr_improvement"][:] = 0 * data["si_sdr_improvement"] + sign
@@ -144,7 +144,7 @@ def test_verdicts_follow_planted_effects(controls, sign, verdict):
 
 def test_another_pair_and_a_control_can_be_shown(controls, raw):
     paper, beyond = build_sections(controls, "n4k0m0-S4", "-Hi+mid")
-    assert paper.claims[0].measure.startswith("Mean AMI of n4k0m0;")
+    assert paper.claims[0].measure.startswith("Mean AMI that attention adds in n4k0m0;")
     assert paper.claims[0].here.startswith(
         f"{raw(PLAIN, 'ami', 'all')[..., 0, 0, 1].mean():.3f}".replace("-", "−")
     )

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import xarray as xr
+
 from ..results import Results
 from ..section import Section
 from ..text import count
-from . import controls
+from . import controls, recipe
 from .claims import claims
 from .plots import plots
 from .points import describe
@@ -14,7 +16,16 @@ from .tables import tables
 from .variants import Variant
 
 
-def _summary(study: Study, judged: Variant | None) -> str:
+def _left_out(shared: xr.Dataset) -> list[str]:
+    reasons = {"dropped_clips": "clips that hold no speech", "repeated_sound": "s of sound that occurs twice"}
+    return [
+        "Left out of SP1 and SP2: {:,.0f} and {:,.0f} {}.".format(*shared[name].values, reason)
+        for name, reason in reasons.items()
+        if name in shared and shared[name].any()
+    ]
+
+
+def _summary(study: Study, judged: Variant | None, sweep: str) -> str:
     focus, shared = study.focus, study.shared
     added = len(study.tested) - len(study.plain)
     networks = count(len(study.plain), "variant") + (f" and {count(added, 'control')}" if added else "")
@@ -27,6 +38,7 @@ def _summary(study: Study, judged: Variant | None) -> str:
         if focus.seeds == 1
         else "Intervals are taken over seeds, and widened for the choice of trials.",
     ]
+    sentences += _left_out(shared) + recipe.sentences(sweep, study.whole)
     if focus.point:
         sentences.append(
             f"Results are for this point unless they say otherwise: {'; '.join(describe(focus.point))}."
@@ -49,10 +61,12 @@ def sections(results: Results, variant: str | None = None, pair: str | None = No
     if study is None:
         return [empty]
     judged = choose(study.plain) if study.focus.is_control else study.focus
+    sweep = results["/"].attrs["sweep"]
+    caveats = study.marks() + recipe.marks(sweep, study.whole, study.focus.point)
     paper = replace(
         empty,
-        summary=_summary(study, judged),
-        claims=claims(judged, study.plain, study.shared, study.marks()) if judged else [],
+        summary=_summary(study, judged, sweep),
+        claims=claims(judged, study.plain, study.shared, caveats) if judged else [],
         plots=plots(study),
         tables=tables(study),
     )

@@ -29,12 +29,12 @@ def judge_all(estimates: list[Estimate]) -> Verdict:
 
 
 def _selection(variant: Variant, shared: xr.Dataset, marks: Marks) -> Claim:
-    ami = mean(variant.ami())
-    values = variant.ami()[np.isfinite(variant.ami())]
+    ami = mean(variant.effect())
+    values = variant.effect()[np.isfinite(variant.effect())]
     spread = float(values.std(ddof=1)) if values.size > 1 else math.nan
     return Claim(
         "Attention selects the attended talker",
-        f"Mean AMI of {variant.name}; the claim needs it above 0",
+        f"Mean AMI that attention adds in {variant.name}; the claim needs it above 0",
         f"{PAPER_AMI} (SD 0.373) for {PAPER_VARIANT}",
         interval(ami, 3),
         judge(ami),
@@ -46,7 +46,8 @@ def _selection(variant: Variant, shared: xr.Dataset, marks: Marks) -> Claim:
 
 def _recovery(variant: Variant, shared: xr.Dataset, talker: str, marks: Marks) -> Claim:
     name, rival = talker.upper(), RIVAL[talker]
-    gain = mean(variant.r(talker, talker) - variant.r(rival, talker))
+    steered, unsteered = (variant.r(talker, talker, c) - variant.r(rival, talker, c) for c in ("all", "none"))
+    gain = mean(steered - unsteered)
     mixture = baseline(shared, "mixture_correlation", source=talker)
     return Claim(
         f"Attending to {name} recovers {name}",
@@ -61,52 +62,83 @@ def _recovery(variant: Variant, shared: xr.Dataset, talker: str, marks: Marks) -
 
 
 def _side(variant: Variant, talker: str, marks: Marks) -> Claim:
-    share = share_positive(variant.r(talker, talker) - variant.r(talker, RIVAL[talker]))
+    lead, unaided = (
+        variant.r(talker, talker, c) - variant.r(talker, RIVAL[talker], c) for c in ("all", "none")
+    )
+    share = share_positive(lead)
+    verdict = judge(share, 0.5)
+    # The louder talker leads in most mixtures before any attention.
+    if verdict is Verdict.HOLDS:
+        verdict = judge_all([mean(lead - unaided), mean(variant.effect())])
+    elif judge(mean(variant.effect())) is Verdict.INCONCLUSIVE:
+        verdict = Verdict.INCONCLUSIVE
     return Claim(
         f"Most trials that attend to {talker.upper()} come out nearer to {talker.upper()}",
-        "Trials on that side of the diagonal; the claim needs over 50%",
+        "Trials on that side of the diagonal; the claim needs over 50%, and attention to move them that way",
         f"{PAPER_PERCENT[talker]}%",
         interval(share, 1, 100, "%"),
-        judge(share, 0.5),
-        marks=marks,
+        verdict,
+        f"Without attention, {interval(share_positive(unaided), 1, 100, '%')}.",
+        marks,
     )
 
 
 def _early_stages(variant: Variant, marks: Marks) -> Claim:
-    verdict = judge(variant.early_advantage)
+    verdict, left_out = judge(variant.dominance()), variant.advantage("left_out")
+    if verdict is Verdict.NO_DATA:
+        context = "This needs the single-stage conditions."
+    elif math.isnan(left_out.value):
+        context = "A verdict also needs each stage left out, which these results lack."
+    else:
+        context = f"By the AMI lost when a stage is left out, it is {interval(left_out, 3)}."
+        if judge(left_out) is not judge(variant.early_advantage):
+            context += " The two disagree, as they do when gates work together or stand in for each other."
     return Claim(
         "Early stages dominate",
-        "Mean single-stage AMI, lower half less upper half; the claim needs it above 0",
+        "Mean single-stage AMI, lower half minus upper half; the claim needs it above 0, and likewise for the "
+        "AMI lost when a stage is left out",
         "S3 and below carry most of the effect",
         interval(variant.early_advantage, 3),
         verdict,
-        "This needs the single-stage conditions." if verdict is Verdict.NO_DATA else "",
+        context,
         marks,
     )
 
 
 def everywhere(
-    statement: str, measure: str, noun: str, estimates: dict[str, Estimate], marks: Marks, paper: str = ""
+    statement: str,
+    measure: str,
+    noun: str,
+    estimates: dict[str, Estimate],
+    marks: Marks,
+    paper: str = "",
+    *,
+    judged: dict[str, Estimate] | None = None,
 ) -> Claim:
-    """The claim that each of several estimates, one for each `noun`, is above zero."""
+    """The claim that each of several estimates, one for each `noun`, is above zero.
+
+    `judged` replaces them for the verdict, where a second measure must agree.
+    """
+    deciding = [(judged or estimates)[name] for name in estimates]
     measure = f"{measure}, for the {noun} where it is lowest; the claim needs every one above 0"
     known = [name for name, estimate in estimates.items() if math.isfinite(estimate.value)]
     if not known:
         return Claim(statement, measure, paper, interval(Estimate()), Verdict.NO_DATA, marks=marks)
     lowest = min(known, key=lambda name: estimates[name].value)
-    held = sum(judge(estimate) is Verdict.HOLDS for estimate in estimates.values())
+    held = sum(judge(estimate) is Verdict.HOLDS for estimate in deciding)
     return Claim(
         statement,
         measure,
         paper,
         interval(estimates[lowest], 3),
-        judge_all(list(estimates.values())),
-        f"That is {lowest}. It holds in {held} of {count(len(estimates), noun)}.",
+        judge_all(deciding),
+        f"That is {lowest}. It holds in {held} of {count(len(estimates), noun)}"
+        + ("." if judged in (None, estimates) else ", by the stages left out as well as alone."),
         marks,
     )
 
 
-def _at_equal_levels(claim: Claim, variant: Variant) -> Claim:
+def at_equal_levels(claim: Claim, variant: Variant) -> Claim:
     """Withholds a verdict that a louder or softer target would decide without any attention."""
     if not variant.point.get("tmr_db"):
         return claim
@@ -122,16 +154,19 @@ def claims(focus: Variant, variants: list[Variant], shared: xr.Dataset, caveats:
         *(_recovery(focus, shared, talker, marks) for talker in TALKERS),
         *(_side(focus, talker, marks) for talker in TALKERS),
     ]
-    found = [*(_at_equal_levels(claim, focus) for claim in selection), _early_stages(focus, marks)]
+    found = [*(at_equal_levels(claim, focus) for claim in selection), _early_stages(focus, marks)]
     marks, paper = seed_marks(variants) + caveats, "In all 18 variants"
-    amis = {variant.name: mean(variant.ami()) for variant in variants}
+    amis = {variant.name: mean(variant.effect()) for variant in variants}
     if len(amis) > 1:
         above = sum(ami.value > PAPER_AMI for ami in amis.values())
         more = f"The mean is above the paper's {PAPER_AMI} in {above}, which alone is no replication."
-        claim = everywhere("Attention selects in every variant", "Mean AMI", "variant", amis, marks, paper)
-        found.append(_at_equal_levels(replace(claim, context=f"{claim.context} {more}"), focus))
+        claim = everywhere(
+            "Attention selects in every variant", "Mean AMI added", "variant", amis, marks, paper
+        )
+        found.append(at_equal_levels(replace(claim, context=f"{claim.context} {more}"), focus))
     early = {v.name: v.early_advantage for v in variants if math.isfinite(v.early_advantage.value)}
     if len(early) > 1:
         statement, measure = "Early stages dominate in every variant", "The advantage of the lower half"
-        found.append(everywhere(statement, measure, "variant", early, marks, paper))
+        judged = {variant.name: variant.dominance() for variant in variants}
+        found.append(everywhere(statement, measure, "variant", early, marks, paper, judged=judged))
     return found

@@ -39,7 +39,8 @@ def _overview(variant: Variant) -> dict[str, object]:
         **{f"r_{talker}": mean(variant.r(talker, talker)).value for talker in TALKERS},
         "squared_error": float(variant.data["squared_error"].sel(condition="all").mean()),
         **variant.early_advantage.columns("early_advantage"),
-        "early_stages_dominate": judge(variant.early_advantage).value,
+        **variant.advantage("left_out").columns("left_out_advantage"),
+        "early_stages_dominate": judge(variant.dominance()).value,
     }
 
 
@@ -84,7 +85,7 @@ def tables(study: Study) -> list[Table]:
             "Each variant with attention at all stages, and whether its early stages dominate.",
             pd.DataFrame(map(_overview, study.plain)),
             study.marks(study.plain),
-            (*shown, "early_advantage", "early_stages_dominate"),
+            (*shown, "early_advantage", "left_out_advantage", "early_stages_dominate"),
         ),
         study.table(
             "attention_conditions", "Each condition's mean AMI, r and squared error.", _conditions, over=AXES

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..estimates import Estimate, Floats, mean
-from ..results import Results, labels, require
+from ..results import Results, require
 from ..sigmoid import Fit, fit_sigmoid
 from .points import Point, at, points
 
@@ -22,6 +22,28 @@ FAMILIES = {"cumulative": "Lowest stage with attention", "single": "Only stage w
 UNKNOWN = np.full((1, 1), np.nan)
 #: A (repeat, trial) table for each stage.
 ByStage = dict[int, Floats]
+#: Each condition's name, by the stages that get attention.
+Conditions = dict[tuple[int, ...], str]
+
+
+def conditions_of(gated: xr.DataArray) -> Conditions:
+    """From a table of (condition, stage)."""
+    stages = (tuple((np.flatnonzero(row) + 1).tolist()) for row in gated.values)
+    return dict(zip(stages, gated[gated.dims[0]].values.tolist(), strict=True))
+
+
+def left_out(conditions: Conditions, stages: list[int]) -> dict[int, str]:
+    """For each stage, the condition with attention at all the others; nothing unless all were run."""
+    rest = {stage: tuple(other for other in stages if other != stage) for stage in stages}
+    found = {stage: conditions[others] for stage, others in rest.items() if others in conditions}
+    return found if len(found) == len(stages) else {}
+
+
+def spanning(first: Estimate, second: Estimate) -> Estimate:
+    """The first, with an interval and a p that leave out zero only if both do, on the same side."""
+    low, high = np.minimum(first.low, second.low), np.maximum(first.high, second.high)
+    p = max(first.p, second.p) if first.value * second.value > 0 else 1
+    return Estimate(first.value, float(low), float(high), p)
 
 
 @dataclass(frozen=True)
@@ -80,10 +102,8 @@ class Variant:
         return (self.r("sp1", "sp1", condition) + self.r("sp2", "sp2", condition)) / 2
 
     @cached_property
-    def conditions(self) -> dict[tuple[int, ...], str]:
-        """Each condition's name, by the stages that get attention."""
-        gated = (tuple((np.flatnonzero(row) + 1).tolist()) for row in self.data["gated"].values)
-        return dict(zip(gated, labels(self.data, "condition"), strict=True))
+    def conditions(self) -> Conditions:
+        return conditions_of(self.data["gated"])
 
     @cached_property
     def gated_stages(self) -> list[int]:
@@ -102,7 +122,13 @@ class Variant:
         return {family: self.members(family) for family in FAMILIES if len(self.members(family)) > 1}
 
     def by_stage(self, measure: str) -> ByStage:
-        """The AMI of a family, or "shapley" shares; nothing if the sweep lacks them."""
+        """The AMI of a family, "shapley" shares, or the AMI lost when a stage is "left_out".
+
+        Nothing if the sweep lacks them.
+        """
+        if measure == "left_out":
+            rest = left_out(self.conditions, self.gated_stages)
+            return {stage: self.ami() - self.ami(name) for stage, name in rest.items()}
         if measure != "shapley":
             return {stage: self.ami(name) for stage, name in self.members(measure).items()}
         return {s: self.values("shapley", stage=s) for s in self.gated_stages if "shapley" in self.data}
@@ -132,6 +158,15 @@ class Variant:
 
     def advantage(self, measure: str) -> Estimate:
         return mean(self.early_less_late(self.by_stage(measure)))
+
+    def dominance(self, measure: str = "single") -> Estimate:
+        """What decides whether the early stages dominate.
+
+        Gates that work together do little alone, and gates that can stand in for each other are not missed. So
+        the stages alone and the stages left out must agree. Shapley shares already weigh both.
+        """
+        own = self.advantage(measure)
+        return spanning(own, self.advantage("left_out")) if measure == "single" else own
 
     @cached_property
     def early_advantage(self) -> Estimate:

@@ -50,13 +50,16 @@ void BaselineTask::operator()(engine::TaskContext& task) const {
     const at::Tensor clean = batch.clean();
     batch.part_of(perfect, 0).copy_(correlate(clean.select(1, 0), clean.select(1, 1)).mul(-2).add(2));
     for (int64_t ratio = 0; ratio < std::ssize(ratios_db); ++ratio) {
+      const TrialBatch levelled = batch.levelled_for(ratios_db[ratio]);
+      const at::Tensor sources = levelled.clean();
       for (int64_t target = 0; target < 2; ++target) {
         const auto place = [&](const at::Tensor& all) {
           return batch.part_of(all, 0).select(-1, ratio).select(1, target);
         };
-        const at::Tensor mixture = spectrogram_of(batch.mixture(ratios_db[ratio], target));
-        place(unprocessed).copy_(correlate(mixture, clean.select(1, target)));
-        place(equalised).copy_(correlate(mixture.sub(cuts[target].unsqueeze(1)).relu_().unsqueeze(1), clean));
+        const at::Tensor mixture = spectrogram_of(levelled.mixture(ratios_db[ratio], target));
+        place(unprocessed).copy_(correlate(mixture, sources.select(1, target)));
+        place(equalised).copy_(
+            correlate(mixture.sub(cuts[target].unsqueeze(1)).relu_().unsqueeze(1), sources));
       }
     }
     if (batch.first > 0) return;

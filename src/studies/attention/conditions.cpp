@@ -38,6 +38,7 @@ std::vector<Condition> make_conditions(const std::vector<uint8_t>& has_gate, Con
   for (unsigned lowest = families.cumulative ? count / 2 : 1; lowest > 0; lowest /= 2) add(count - lowest);
   for (unsigned stage = 1; families.single && stage < count; stage *= 2) add(stage);
   for (unsigned subset = 1; families.subsets && subset < count; ++subset) add(subset);
+  for (unsigned stage = 1; families.left_out && stage < count; stage *= 2) add(~stage);
   return conditions;
 }
 

@@ -18,6 +18,8 @@ struct ConditionFamilies {
   bool cumulative = false;
   bool single = false;
   bool subsets = false;
+  /// All stages but one.
+  bool left_out = false;
 };
 
 /// The gain of a stage that has a gate but gets no attention: 1, or the mean of the two talkers' gains.
@@ -25,7 +27,7 @@ enum class Unattended { kOne, kMean };
 inline const std::vector<std::string> kUnattendedNames = {"one", "mean"};
 
 /// None, then from the top gate alone down to all gates, then the single gates from the lowest up, then the
-/// remaining subsets. No set comes twice. `has_gate` is 1 or 0 for each stage.
+/// remaining subsets, or all gates but each in turn. No set comes twice. `has_gate` is 1 or 0 for each stage.
 std::vector<Condition> make_conditions(const std::vector<uint8_t>& has_gate, ConditionFamilies families);
 
 /// (stage, condition), given all subsets of the gates: the weights whose sum with a measure of each condition

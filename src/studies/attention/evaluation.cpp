@@ -42,7 +42,8 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
   const int64_t trials = std::ssize(test.trials);
   const at::Tensor correlation = at::empty({std::ssize(conditions), trials, 2, 2}, network.reals());
   const at::Tensor squared_error = at::empty({std::ssize(conditions), trials, 2}, network.reals());
-  for_each_batch(task, test.trials, network.reals(), [&](const TrialBatch& batch) {
+  for_each_batch(task, test.trials, network.reals(), [&](const TrialBatch& at_peak) {
+    const TrialBatch batch = at_peak.levelled_for(ratio_db);
     const at::Tensor clean = batch.clean();
     const at::Tensor sources = standardise(clean);
     const auto measure = [&](int64_t condition, int64_t attended, const at::Tensor& recovered) {
@@ -54,9 +55,10 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
       // All subsets of many stages take minutes, which is too long to leave a signal unanswered.
       task.progress(static_cast<double>(batch.first) / static_cast<double>(trials));
     };
-    // At a set ratio, each talker is the target in a mixture of its own.
+    // Where the masker is turned up or down, each talker is the target in a mixture of its own.
     using Talkers = std::vector<size_t>;
-    for (const Talkers& talkers : ratio_db ? std::vector<Talkers>{{0}, {1}} : std::vector<Talkers>{{0, 1}})
+    for (const Talkers& talkers :
+         ratio_db.value_or(0) != 0 ? std::vector<Talkers>{{0}, {1}} : std::vector<Talkers>{{0, 1}})
       network.recover(spectrogram_of(batch.mixture(ratio_db, talkers[0])), conditions, unattended, talkers,
                       measure);
   });

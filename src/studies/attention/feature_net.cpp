@@ -21,6 +21,19 @@ class IgnoreWarnings final : public c10::WarningHandler {
   void process(const c10::Warning&) override {}
 };
 
+at::Tensor at_unit_rms(const at::Tensor& rows) { return rows.mul(rows.square().mean(1, true).rsqrt()); }
+
+/// Two embeddings of unit RMS, turned apart until their cosine is at most 0. Gates can hardly learn to tell
+/// nearly equal ones apart, and those do arise: FeatureNet may have learnt little, or get an enrolment clip
+/// wrong.
+at::Tensor turned_apart(const at::Tensor& pair) {
+  // What the two have in common is at right angles to the rest, so the cosine is 0 when both are as long.
+  const at::Tensor common = pair.mean(0, true);
+  const at::Tensor own = pair.sub(common);
+  const double ratio = own[0].norm().div(common.norm()).item<double>();
+  return ratio < 1 ? at_unit_rms(own.add(common, ratio)) : pair;
+}
+
 class FeatureNet {
  public:
   FeatureNet(FeatureNetSize size, const at::TensorOptions& reals, RandomKey key) : size_(size) {
@@ -55,8 +68,7 @@ class FeatureNet {
     const at::Tensor zeros = at::zeros({size_.layers, mel.size(0), size_.hidden}, mel.options());
     const auto [outputs, hidden, cell] = at::lstm(mel, {zeros, zeros}, all.slice(0, recurrent), true,
                                                   size_.layers, 0, at::GradMode::is_enabled(), false, true);
-    const at::Tensor embedding = at::linear(outputs.select(1, -1), all[recurrent], all[recurrent + 1]);
-    return embedding.mul(embedding.square().mean(1, true).rsqrt());
+    return at_unit_rms(at::linear(outputs.select(1, -1), all[recurrent], all[recurrent + 1]));
   }
 
   /// A score for each talker.
@@ -136,7 +148,7 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
   task.output().attribute("/", "accuracy",
                           static_cast<double>(correct) / static_cast<double>(2 * split.test));
   const at::Tensor enrolment = at::cat({mels[0].narrow(0, 0, 1), mels[1].narrow(0, 0, 1)});
-  write_tensor(task.output(), "embeddings", network.embed(loudest_excerpts(enrolment)));
+  write_tensor(task.output(), "embeddings", turned_apart(network.embed(loudest_excerpts(enrolment))));
   nn::StateDict weights = network.parameters.values();
   weights["mel_mean"] = mean;
   weights["mel_deviation"] = deviation;

@@ -72,6 +72,8 @@ void read_tests(const Setting& section, Settings& settings) {
     settings.conditions.single |= family == "single";
     settings.conditions.subsets |= family == "subsets";
   }
+  // A stage alone says little of gates that work together.
+  settings.conditions.left_out = settings.conditions.single;
   std::set<Unattended> unattended;
   for (const Setting& item : section["unattended"].some_items("one"))
     unattended.insert(item.choice_as<Unattended>(kUnattendedNames));
@@ -137,7 +139,7 @@ void refuse_too_many_tests(const Setting& section, const Settings& settings, siz
   double conditions = 0;
   for (const Variant& variant : settings.variants) {
     const size_t gates = variant.stages.size() - variant.controls.gateless.size();
-    conditions += static_cast<double>(settings.conditions.subsets ? size_t{1} << gates : 2 * gates);
+    conditions += static_cast<double>(settings.conditions.subsets ? size_t{1} << gates : 3 * gates);
   }
   const size_t points = settings.unattended.size() * settings.ratios_db.size() * pairs;
   const double tests = conditions * static_cast<double>(points) *

@@ -16,6 +16,9 @@ void AmiTable::add(const std::string& label, const VariantPlan& variant, std::sp
   Row row{.label = label};
   for (size_t stage = 0; stage < has_gate.size(); ++stage) {
     std::vector<uint8_t> gated = has_gate;
+    gated[stage] = 0;
+    row.left_out += cell(gated, stage);
+    gated[stage] = has_gate[stage];
     const auto own = gated.begin() + static_cast<ptrdiff_t>(stage);
     std::fill(gated.begin(), own, 0);
     row.and_above += cell(gated, stage);
@@ -40,6 +43,7 @@ std::string AmiTable::text(int64_t trials) const {
   for (const Row& row : rows_) {
     line(row.label, "this stage and above", row.and_above);
     line("", "this stage alone", row.alone);
+    line("", "all but this stage", row.left_out);
   }
   return text + '\n';
 }

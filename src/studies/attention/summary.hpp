@@ -17,6 +17,7 @@ class AmiTable {
     std::string label;
     std::string and_above;
     std::string alone;
+    std::string left_out;
   };
 
   std::vector<Row> rows_;

@@ -9,10 +9,14 @@ namespace cocktail::attention {
 
 at::Tensor TrialBatch::clean() const { return spectrogram_of(at::stack(stfts, 1)); }
 
+TrialBatch TrialBatch::levelled_for(TargetToMasker ratio_db) const {
+  if (!ratio_db) return *this;
+  const at::Tensor gain = level_ratio.sqrt().view({-1, 1, 1, 1});
+  return {first, {stfts[0].div(gain), stfts[1].mul(gain)}, level_ratio.div(level_ratio)};
+}
+
 at::Tensor TrialBatch::mixture(TargetToMasker ratio_db, size_t target) const {
-  if (!ratio_db) return stfts[0].add(stfts[1]);
-  const at::Tensor gain = level_ratio.pow(target == 0 ? 1 : -1).mul(std::pow(10, -*ratio_db / 20));
-  return stfts[target].addcmul(stfts[1 - target], gain.view({-1, 1, 1, 1}));
+  return stfts[target].add(stfts[1 - target], std::pow(10, -ratio_db.value_or(0) / 20));
 }
 
 void for_each_batch(engine::TaskContext& task, std::span<const ClipPair> trials,

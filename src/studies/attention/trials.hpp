@@ -12,8 +12,10 @@ struct TrialBatch {
   }
   /// The spectrograms (trial, source, frequency, time).
   at::Tensor clean() const;
-  /// The STFTs of the mixtures. A ratio is met by scaling the masker, which is the talker who is not
-  /// `target`.
+  /// For a set ratio, both talkers are first brought to the geometric mean of their RMS levels. A mixture's
+  /// level then does not give its target away, and at 0 dB both targets meet the same mixture.
+  TrialBatch levelled_for(TargetToMasker ratio_db) const;
+  /// The STFTs of the mixtures, in which the talker who is not `target` is turned down by the ratio.
   at::Tensor mixture(TargetToMasker ratio_db = {}, size_t target = 0) const;
 
   int64_t first;

@@ -17,6 +17,14 @@ std::vector<std::string> names_of(const std::vector<Condition>& conditions) {
   return names;
 }
 
+/// (condition, stage).
+std::vector<uint8_t> gates_of(const std::vector<Condition>& conditions) {
+  std::vector<uint8_t> gated;
+  for (const Condition& condition : conditions)
+    gated.insert(gated.end(), condition.gated.begin(), condition.gated.end());
+  return gated;
+}
+
 class VariantWriter {
  public:
   VariantWriter(const std::vector<Plan>& plans, size_t index, const engine::Workspace& workspace,
@@ -66,14 +74,11 @@ class VariantWriter {
   void write_description(engine::TaskId trained) {
     const Variant& variant = plan_.variant;
     const std::string& path = group_.path();
-    std::vector<uint8_t> gated;
-    for (const Condition& condition : plan_.conditions)
-      gated.insert(gated.end(), condition.gated.begin(), condition.gated.end());
     group_.index_scale("repeat", settings_.repeats);
     group_.index_scale("stage", std::ssize(variant.stages), 1);
     group_.scale("condition", names_of(plan_.conditions));
     group_.scale("extent", std::vector<std::string>{"channels", "frequency", "time"});
-    results_.labelled(path + "gated", gated, {"condition", "stage"});
+    results_.labelled(path + "gated", gates_of(plan_.conditions), {"condition", "stage"});
     results_.labelled(path + "has_gate", variant.has_gate(), {"stage"});
     results_.labelled(path + "stage_size", variant.stage_table(), {"stage", "extent"});
     results_.attribute(path, "n", std::ssize(variant.stages));
@@ -122,6 +127,8 @@ class VariantWriter {
     steps.push_back(settings_.mixture_phase.steps);
     group_.scale("profile_step", steps);
     group_.scale("profile_condition", names_of(plan_.profile_conditions));
+    results_.labelled(group_.path() + "profile_gated", gates_of(plan_.profile_conditions),
+                      {"profile_condition", "stage"});
     fill(group_.array("profile_ami",
                       {"repeat", "profile_step", "profile_condition", "trial", "unattended", "pair"}),
          &RepeatPlan::profile, "correlation", [](const at::Tensor& r) { return ami_of(r, 2); });

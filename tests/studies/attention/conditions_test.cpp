@@ -31,6 +31,10 @@ TEST(Conditions, SubsetsFollowTheOthersAndNoneComesTwice) {
   EXPECT_EQ(names(std::vector<uint8_t>(9, 1), {.subsets = true}).size(), 512);
 }
 
+TEST(Conditions, EachGateIsLeftOutInTurn) {
+  EXPECT_THAT(names({1, 0, 1, 1}, {.left_out = true}), ElementsAre("none", "all", "S3-S4", "S1+S4", "S1+S3"));
+}
+
 TEST(Conditions, StagesWithoutAGateAreLeftOut) {
   EXPECT_THAT(names({1, 0, 1, 0, 1, 1}, {.cumulative = true}),
               ElementsAre("none", "S6", "S5-S6", "S3+S5-S6", "all"));

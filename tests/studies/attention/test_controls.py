@@ -53,10 +53,14 @@ def waveforms(study, talkers):
     return waveforms_of_trials(study, talkers)
 
 
-def mixed(waveforms, target, ratio_db):
+def levelled(waveforms):
     rms = waveforms.square().mean(2, keepdim=True).sqrt()
-    masker = waveforms[1 - target] * rms[target] / rms[1 - target] * 10 ** (-ratio_db / 20)
-    return spectrogram(waveforms[target] + masker)
+    return waveforms / rms * rms.prod(0).sqrt()
+
+
+def mixed(waveforms, target, ratio_db):
+    talkers = levelled(waveforms)
+    return spectrogram(talkers[target] + talkers[1 - target] * 10 ** (-ratio_db / 20))
 
 
 def recover(network, mixture, attended, gated, unattended):
@@ -77,7 +81,7 @@ def test_shared_evaluation_equals_running_each_condition_alone(name, folder, stu
     assert variant.correlation.dims[5:] == ("unattended", "tmr_db")
     assert len({tuple(row) for row in variant.gated.values}) == 2 ** int(variant.has_gate.sum())
     network = load_network(folder / f"weights/{name}.pt")
-    clean = [spectrogram(source) for source in waveforms]
+    clean = [spectrogram(source) for source in levelled(waveforms)]
     for (unattended, ratio), (target, attended) in zip(
         (("one", -6), ("mean", 3)), enumerate(TALKERS), strict=True
     ):
@@ -158,7 +162,7 @@ def test_no_other_fixed_gain_fits_the_training_clips_better(study, talkers, wave
         )
         assert (errors[0] <= errors[1:].min(0).values + 1e-5).all()
         unprocessed = mixed(waveforms, target, 3)
-        sources = [spectrogram(source) for source in waveforms]
+        sources = [spectrogram(source) for source in levelled(waveforms)]
         expected = [correlations((unprocessed - cut).relu(), source) for source in sources]
         found = study.fixed_gain_correlation.sel(attended=attended, tmr_db=3)
         np.testing.assert_allclose(found.T, expected, atol=1e-5)

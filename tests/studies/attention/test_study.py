@@ -47,8 +47,17 @@ def test_spectrograms_and_baselines(finished, trial_waveforms):
 @torch.no_grad()
 def test_shared_evaluation_equals_running_the_twin_for_each_condition(finished, trial_waveforms):
     variant = open_results(finished)["attention/n3k0m0"]
-    assert list(variant.condition.values) == ["none", "S3", "S2-S3", "all", "S1", "S2"]
-    assert variant.gated.values.tolist() == [[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1], [1, 0, 0], [0, 1, 0]]
+    assert list(variant.condition.values) == ["none", "S3", "S2-S3", "all", "S1", "S2", "S1+S3", "S1-S2"]
+    assert ["".join(map(str, row)) for row in variant.gated.values] == [
+        "000",
+        "001",
+        "011",
+        "111",
+        "100",
+        "010",
+        "101",
+        "110",
+    ]
     network = load_network(finished / "weights/n3k0m0.pt")
     clean = dict(zip(("sp1", "sp2"), map(spectrogram, trial_waveforms), strict=True))
     for condition in variant.condition.values:

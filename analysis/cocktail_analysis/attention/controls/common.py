@@ -34,11 +34,11 @@ def with_interval(name: str) -> tuple[str, ...]:
 
 
 def advantages(variant: Variant) -> Row:
-    """Columns with early less late and its verdict, by single stages and by any Shapley shares."""
-    row: Row = {}
+    """Columns with early less late and its verdict, by stages alone and left out, and by any Shapley shares."""
+    row: Row = {**variant.advantage("left_out").columns("left_out_advantage")}
     for measure in dict.fromkeys(["single", best_measure(variant)]):
-        estimate = variant.advantage(measure)
-        row |= {**estimate.columns(f"{measure}_advantage"), f"{measure}_verdict": judge(estimate).value}
+        row |= variant.advantage(measure).columns(f"{measure}_advantage")
+        row[f"{measure}_verdict"] = judge(variant.dominance(measure)).value
     return row
 
 

@@ -10,6 +10,7 @@ from ...section import Plot, Table
 from ...style import GUIDE, WIDTH, legend_above, panels
 from ...tables import tidy
 from ...text import interval
+from ..claims import at_equal_levels
 from ..study import Study
 from ..trial_figure import TALKER_COLOURS
 from .common import Findings, above_zero
@@ -32,14 +33,15 @@ def findings(study: Study) -> Findings:
     if "fixed_gain" not in shared or shared["fixed_gain"].isnull().all():
         return
     ami, r = study.baseline("fixed_gain_ami"), study.baseline("fixed_gain_correlation")
-    yield above_zero(
+    claim = above_zero(
         "Attention does more than a fixed gain for each frequency",
-        f"AMI of {focus.name} less that of the best such gain",
-        focus.ami() - ami,
+        f"The AMI that attention adds in {focus.name}, minus that of the best such gain",
+        focus.effect() - ami,
         study.marks([focus], ("pair", "tmr_db")),
         f"The gain's AMI is {interval(mean(ami), 3)}. In r with the target, the network less the gain is "
         f"{interval(mean(focus.r_target() - r), 3)}.",
     )
+    yield at_equal_levels(claim, focus)
     yield Plot(
         "attention_fixed_gain",
         "The fixed gains",

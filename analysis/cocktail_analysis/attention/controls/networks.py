@@ -122,7 +122,10 @@ def findings(study: Study) -> Findings:
     early = {control.name: control.advantage(measure) for control in controls}
     if early := {name: estimate for name, estimate in early.items() if math.isfinite(estimate.value)}:
         statement = "Early stages dominate in every control with gates in both halves"
-        yield everywhere(statement, f"{MEASURES[measure]}, early less late", "control", early, marks)
+        judged = {control.name: control.dominance(measure) for control in controls if control.name in early}
+        yield everywhere(
+            statement, f"{MEASURES[measure]}, early less late", "control", early, marks, judged=judged
+        )
     yield from _placement(study, controls)
 
     looks = {PLAIN: REFERENCE}

@@ -45,7 +45,10 @@ def findings(study: Study) -> Findings:
         label = f"{MEASURES[measure]}, early less late"
         contents.append(Panel("Early-stage advantage", label, {focus.name: early}))
         estimates = {pair: mean(values) for pair, values in early.items()}
-        yield everywhere("Early stages dominate for every pair", label, "pair", estimates, marks)
+        judged = {pair: view.dominance(measure) for pair, view in views.items()}
+        yield everywhere(
+            "Early stages dominate for every pair", label, "pair", estimates, marks, judged=judged
+        )
     yield Plot(
         "attention_pairs",
         "Pairs of talkers",

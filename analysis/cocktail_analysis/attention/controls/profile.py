@@ -8,7 +8,7 @@ from ...estimates import Floats, mean
 from ...section import Plot
 from ..claims import everywhere
 from ..study import Study
-from ..variants import ByStage, Variant
+from ..variants import ByStage, Variant, conditions_of, left_out, spanning
 from .common import Findings, Row, means
 from .panels import Looks, Panel, draw_curves
 
@@ -29,6 +29,13 @@ def _single(variant: Variant, step: int) -> ByStage:
     """The condition of a network's only gate is named `all`."""
     stages = variant.gated_stages
     return {stage: _ami(variant, step, f"S{stage}" if len(stages) > 1 else "all") for stage in stages}
+
+
+def _left_out(variant: Variant, step: int) -> ByStage:
+    """The AMI lost without each stage."""
+    conditions = conditions_of(variant.data["profile_gated"]) if "profile_gated" in variant.data else {}
+    rest = left_out(conditions, variant.gated_stages)
+    return {stage: _ami(variant, step, "all") - _ami(variant, step, name) for stage, name in rest.items()}
 
 
 def _parts(variant: Variant, step: int) -> dict[str, Floats]:
@@ -64,10 +71,16 @@ def findings(study: Study) -> Findings:
     drawn = [variant for variant in study.tested if variant.has("profile_ami")]
     if not drawn:
         return
-    early = {f"step {step:,}": mean(focus.early_less_late(_single(focus, step))) for step in _steps(focus)}
+    early, lost = (
+        {f"step {step:,}": mean(focus.early_less_late(by_stage(focus, step))) for step in _steps(focus)}
+        for by_stage in (_single, _left_out)
+    )
+    judged = {step: spanning(early[step], lost[step]) for step in early}
     measure = f"Single-stage AMI of {focus.name}, early less late"
     marks = study.marks([focus], AXES)
-    yield everywhere("Early stages dominate throughout training", measure, "step", early, marks)
+    yield everywhere(
+        "Early stages dominate throughout training", measure, "step", early, marks, judged=judged
+    )
     looks = _looks(max(variant.n for variant in drawn))
     yield Plot(
         "attention_profile",

@@ -1,8 +1,9 @@
 """A gain of 1 at the stages without attention, against the talkers' mean gain."""
 
+from dataclasses import replace
 from functools import partial
 
-from ...section import Plot
+from ...section import Plot, judge
 from ..study import Study
 from ..variants import Variant
 from .common import MEASURES, Findings, Row, above_zero, advantages, best_measure, means, shown_advantage
@@ -45,12 +46,13 @@ def findings(study: Study) -> Findings:
         marks,
     )
     if by_stage := views["mean"].by_stage(measure):
-        yield above_zero(
+        claim = above_zero(
             "Early stages dominate when the others get the mean gain",
             f"{MEASURES[measure]} of {focus.name}, early less late",
             focus.early_less_late(by_stage),
             marks,
         )
+        yield replace(claim, verdict=judge(views["mean"].dominance(measure)))
     if contents := _panels(views):
         caption = (
             f"{focus.name} when stages without attention get a gain of 1, which it never met in training, or "

@@ -1,0 +1,58 @@
+"""How far a run's training can speak for the paper's."""
+
+import xarray as xr
+import yaml
+
+from ..estimates import proportion
+from ..results import labels
+from ..section import Marks
+from .points import Point, at
+
+#: The authors' settings of `attention.training`, from their public code.
+PAPER_RECIPE = {
+    "batch": 10,
+    "clean_steps": 6480,
+    "mixture_steps": 6480,
+    "optimiser": "adam",
+    "learning_rate": 1e-3,
+    "schedule": "constant",
+}
+
+
+def departures(sweep: str) -> list[str]:
+    """Each setting of the resolved sweep that is not the paper's, as in "batch 4 (the paper has 10)"."""
+    training = yaml.load(sweep, yaml.BaseLoader)["attention"]["training"]
+    return [
+        f"{key} {training[key]} (the paper has {paper})"
+        for key, paper in PAPER_RECIPE.items()
+        if key in training and (training[key] if isinstance(paper, str) else float(training[key])) != paper
+    ]
+
+
+def at_chance(whole: xr.Dataset, point: Point) -> bool:
+    """Whether FeatureNet has been tested, and named the talkers no better than a coin would."""
+    shared = at(whole, point)
+    if "feature_accuracy" not in shared or shared["feature_accuracy"].isnull():
+        return False
+    return proportion(float(shared["feature_accuracy"]), int(shared["trial_offset"].count())).low <= 0.5
+
+
+def marks(sweep: str, whole: xr.Dataset, point: Point) -> Marks:
+    recipe = ("not the paper's training recipe",) if departures(sweep) else ()
+    return recipe + (("FeatureNet at chance",) if at_chance(whole, point) else ())
+
+
+def sentences(sweep: str, whole: xr.Dataset) -> list[str]:
+    found = []
+    if changed := departures(sweep):
+        found.append(
+            f"The training recipe was not the paper's: {', '.join(changed)}. Which stages carry attention can "
+            "depend on it."
+        )
+    pairs = [f" of {pair}" for pair in labels(whole, "pair") if at_chance(whole, {"pair": pair})]
+    if pairs or ("pair" not in whole.dims and at_chance(whole, {})):
+        found.append(
+            f"FeatureNet names the talkers{' and'.join(pairs)} no better than chance. Either one person is both "
+            "talkers, or it needs more steps or test clips."
+        )
+    return found
