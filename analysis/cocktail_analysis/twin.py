@@ -16,6 +16,7 @@ from torch.nn import functional
 
 EMBEDDING_SIZE = 256
 TALKERS = ("sp1", "sp2")
+CLIP_SAMPLES = 44_800
 
 
 class Stage(NamedTuple):
@@ -26,6 +27,11 @@ class Stage(NamedTuple):
 
 def spectrogram(waveform: Tensor) -> Tensor:
     """(batch, 256, 128) from (batch, 44800): 4 s at 11,200 Hz, with each talker's peak at 1."""
+    if waveform.shape[-1] != CLIP_SAMPLES:
+        raise ValueError(
+            f"the waveform has shape {tuple(waveform.shape)}, but the network takes clips of {CLIP_SAMPLES} "
+            "samples (4 s at 11,200 Hz); cut longer sound into a batch of clips, and pad shorter with zeros"
+        )
     window = torch.hann_window(1024, dtype=waveform.dtype, device=waveform.device)
     stft = torch.stft(waveform, 1024, 350, window=window, pad_mode="constant", return_complex=True)
     return (2 * stft[..., 19:275, :128]).abs().square().clamp_min(1).log10()
@@ -153,6 +159,12 @@ class Network(nn.Module):
         self, mixture: Tensor, embedding: Tensor | None = None, gated: Collection[int] | None = None
     ) -> list[Tensor]:
         """Each stage's activity. Attention acts at the stages in `gated` (S1 is 1), by default all."""
+        _, frequency, time = self.stages[0]
+        if mixture.shape[1:] != (frequency, time):
+            raise ValueError(
+                f"the spectrogram has shape {tuple(mixture.shape)}, but the network takes "
+                f"(batch, {frequency}, {time}); cut a longer one into a batch of clips"
+            )
         x = mixture.unsqueeze(1).contiguous(memory_format=torch.channels_last)
         activity = []
         for number, (stage, gate) in enumerate(zip(self.encoder, self.gates, strict=True), start=1):

@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
-from cocktail_analysis.twin import Network
+from cocktail_analysis.twin import Network, spectrogram
 from support.networks import STAGES, random_case
 from support.programs import tool
 
@@ -98,3 +98,15 @@ def test_the_cuda_kernels_are_as_close_as_cudnn_in_bf16(variant, tmp_path):
 )
 def test_parameter_counts(n, k, m, count):
     assert sum(parameter.numel() for parameter in Network(STAGES[n], k, m).parameters()) == count
+
+
+@pytest.mark.parametrize("samples", [22_400, 44_801, 89_600])
+def test_sound_that_is_not_one_clip_long_is_refused(samples):
+    with pytest.raises(ValueError, match=f"{samples}.*44800 samples"):
+        spectrogram(torch.zeros(1, samples))
+
+
+@pytest.mark.parametrize("shape", [(1, 256, 256), (1, 256, 64), (1, 128, 256), (256, 128)])
+def test_a_spectrogram_of_another_size_is_refused(shape):
+    with pytest.raises(ValueError, match=r"takes \(batch, 256, 128\)"):
+        Network(STAGES[4], 1, 0).encode(torch.zeros(shape))
