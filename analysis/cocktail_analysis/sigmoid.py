@@ -13,8 +13,8 @@ from .estimates import Floats
 PARAMETERS = 4
 #: In stages. A narrower sigmoid differs from a step only between the points.
 NARROWEST = 0.1
-#: Below this the curve misleads more than it describes.
-LEAST_R_SQUARED = 0.5
+#: A sigmoid only rises or only falls. Points may go the other way by this share of their range.
+LARGEST_REVERSAL = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,11 @@ def _line(rise: Floats, y: Floats) -> tuple[Floats, Floats]:
     return c, y.mean() - c * centre
 
 
+def _reversal(y: Floats) -> float:
+    """The smaller of the largest rise and the largest fall, from any point to any later one."""
+    return float(min((y - np.minimum.accumulate(y)).max(), (np.maximum.accumulate(y) - y).max()))
+
+
 def fit_sigmoid(stages: ArrayLike, values: ArrayLike) -> Fit:
     """Least squares over the finite values. A grid over a and b starts it, as there are local minima."""
     x, y = np.asarray(stages, dtype=np.float64), np.asarray(values, dtype=np.float64)
@@ -54,6 +59,8 @@ def fit_sigmoid(stages: ArrayLike, values: ArrayLike) -> Fit:
         return Fit(0, "fewer than four points")
     if np.ptp(y) < 1e-9:
         return Fit(freedom, "the points are level")
+    if _reversal(y[np.argsort(x)]) > LARGEST_REVERSAL * np.ptp(y):
+        return Fit(freedom, "the points rise and fall")
     scaled = (y - y.mean()) / np.linalg.norm(y - y.mean())
 
     def residuals(shape: Floats) -> Floats:
@@ -69,8 +76,6 @@ def fit_sigmoid(stages: ArrayLike, values: ArrayLike) -> Fit:
     r_squared = 1 - 2 * float(found.cost)
     if not found.success:
         return Fit(freedom, "no convergence")
-    if r_squared < LEAST_R_SQUARED:
-        return Fit(freedom, "a sigmoid explains under half of the variance", r_squared)
     a, b = found.x
     c, d = _line(expit((x - b) / a), y)
     at_limit = bool(np.isclose(found.x, [lower, upper], atol=0.01).any())

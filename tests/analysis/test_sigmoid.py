@@ -35,7 +35,13 @@ def test_a_step_is_drawn_but_its_parameters_are_flagged():
 
 @pytest.mark.parametrize(
     ("values", "reason"),
-    [([1, 0.5, 0], "fewer than four"), ([0.3] * 6, "level"), ([0, 0, 1, 0, 0, 0], "under half")],
+    [
+        ([1, 0.5, 0], "fewer than four"),
+        ([0.3] * 6, "level"),
+        ([0, 0, 1, 0, 0, 0], "rise and fall"),
+        ([0.5, 0.7, 0.1, 0, 0, 0], "rise and fall"),
+        ([1, 0.4, 0, 0, 0.04, 0.08], "rise and fall"),
+    ],
 )
 def test_a_fit_that_fails_says_why(values, reason):
     fit = fit_sigmoid(range(1, len(values) + 1), values)
