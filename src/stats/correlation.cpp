@@ -29,6 +29,10 @@ double correlation_of(std::span<const double> x, std::span<const double> y) {
   return std::clamp(std::inner_product(x.begin(), x.end(), y.begin(), 0.0), -1.0, 1.0);
 }
 
+double partial_correlation(std::span<const double> x, std::span<const double> y, const Strata& strata) {
+  return correlation_of(standardise(x, strata), standardise(y, strata));
+}
+
 std::vector<double> pearson(std::span<const double> predictors, std::span<const double> scores) {
   const Strata all = one_stratum(scores.size());
   const std::vector<double> y = standardise(scores, all);

@@ -17,6 +17,9 @@ std::vector<double> standardise(std::span<const double> values, const Strata& st
 /// The correlation of two standardised vectors; NaN if either is empty.
 double correlation_of(std::span<const double> x, std::span<const double> y);
 
+/// The correlation of x and y within strata, whose members may repeat; NaN where one is constant.
+double partial_correlation(std::span<const double> x, std::span<const double> y, const Strata& strata);
+
 /// Pearson's r of each row of `predictors` (rows, scores.size()) with the scores; NaN where one is constant.
 std::vector<double> pearson(std::span<const double> predictors, std::span<const double> scores);
 

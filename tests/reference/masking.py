@@ -12,6 +12,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from scipy import stats
 from scipy.io import wavfile
 
 from reference import masks
@@ -67,16 +68,21 @@ def permutation_test(overlap, heard, strata, count, rng):
     return (1 + as_low) / (count + 1), (1 + as_large) / (count + 1), lowest
 
 
-def analyse(overlap, heard, occurrences, permutations, rng):
+def default_strata(stories, occurrences):
+    """A label for each word, which words of one story with equal numbers of occurrences share."""
+    return 2 * occurrences + stories
+
+
+def analyse(overlap, heard, strata, permutations, rng):
     """One measure against one condition's scores."""
     together = np.zeros(len(heard))
     r = standardise(overlap, together) @ standardise(heard, together)
     cell = search(r, START)
-    adjusted, two_sided, null = permutation_test(overlap, heard, occurrences, permutations, rng)
+    adjusted, two_sided, null = permutation_test(overlap, heard, strata, permutations, rng)
     uncorrected = permutation_test(overlap[cell][None], heard, together, permutations, rng)[0][0]
     return {
         "correlation": r,
-        "partial_correlation": standardise(overlap, occurrences) @ standardise(heard, occurrences),
+        "partial_correlation": standardise(overlap, strata) @ standardise(heard, strata),
         "searched": cell,
         "p_value": np.nanmin(adjusted),
         "p_adjusted": adjusted,
@@ -86,14 +92,30 @@ def analyse(overlap, heard, occurrences, permutations, rng):
     }
 
 
-def difference_interval(overlap, scores, rng, count=10_000):
+def difference_interval(overlap, scores, strata, stories, rng, count=10_000):
     """(low and high, measure), from overlaps (measure, word) and scores (listening, listener, word)."""
     _, listeners, words = scores.shape
-    weights = rng.multinomial(listeners, np.full(listeners, 1 / listeners), count)
-    drawn = rng.integers(words, size=(count, words))
-    heard = standardise(np.take_along_axis(weights @ scores, drawn[None], axis=2), np.zeros(words))
-    r = np.einsum("lbw,mbw->lmb", heard, standardise(overlap[:, drawn], np.zeros(words)))
-    return np.nanpercentile(r[0] - r[1], [2.5, 97.5], axis=1)
+    together = (strata[:, None] == strata).astype(float)
+
+    def difference(listener_counts, word_counts):
+        """(measure, resample), from how often each resample holds each listener and each word."""
+        sizes = np.maximum(word_counts @ together, 1)
+        x, y = (
+            (values - (values * word_counts) @ together / sizes) * np.sqrt(word_counts)
+            for values in (overlap[:, None], listener_counts @ scores)
+        )
+        x, y = (values / np.linalg.norm(values, axis=2, keepdims=True) for values in (x, y))
+        return (x * (y[0] - y[1])).sum(axis=2)
+
+    def draw(members):
+        return rng.multinomial(members.sum(), members / members.sum(), count)
+
+    everyone, every_word = np.ones((1, listeners), int), np.ones((1, words), int)
+    over_listeners = difference(draw(everyone[0]), every_word).std(axis=1)
+    over_words = difference(everyone, draw(stories == 1) + draw(stories == 2)).std(axis=1)
+    error = np.hypot(over_listeners, over_words * words / (words - 3))
+    freedom = words - len(np.unique(strata)) - 1
+    return stats.t.interval(0.95, freedom, difference(everyone, every_word)[:, 0], error)
 
 
 def read_scores(answers, words, occurrences):
@@ -122,6 +144,8 @@ def run(folder, noise, permutations, *, words_only=False, grid=GRID):
     words, owners, occurrences = np.unique(
         [row["word"] for row in tokens], return_inverse=True, return_counts=True
     )
+    word_stories = np.where(np.isin(words, [row["word"] for row in read_rows(folder / "one.csv")]), 1, 2)
+    strata = default_strata(word_stories, occurrences)
     spans = [[round(float(row[edge]) * masks.RATE_HZ) for edge in ("start_s", "end_s")] for row in tokens]
     stories = masks.equalise(*(read_wav(folder / f"{name}.wav") for name in ("one", "two")))
     scores = read_scores(answers, list(words), occurrences)
@@ -132,11 +156,11 @@ def run(folder, noise, permutations, *, words_only=False, grid=GRID):
     overlap = overlap @ np.eye(len(words))[owners] / occurrences
     measured = time.perf_counter()
     heard = scores.sum(axis=1)
-    tests = [[analyse(one, row, occurrences, permutations, rng) for one in overlap] for row in heard]
+    tests = [[analyse(one, row, strata, permutations, rng) for one in overlap] for row in heard]
     tested = time.perf_counter()
 
     results = {name: np.array([[test[name] for test in row] for row in tests]) for name in tests[0][0]}
-    interval = difference_interval(overlap[:, *START], scores, rng)
+    interval = difference_interval(overlap[:, *START], scores, strata, word_stories, rng)
     seconds = {"grid_seconds": measured - started, "test_seconds": tested - measured}
     return {"overlap": overlap, "heard": heard, "interval": interval, **results, **seconds}
 

@@ -152,14 +152,9 @@ TEST(Search, SkipsUndefinedCellsAndTakesTheLowestOnTies) {
   EXPECT_EQ(kGrid.nearest({32, 15, -5}), 6);
 }
 
-TEST(Bootstrap, IntervalIsThatOfThePercentiles) {
-  std::vector<double> replicates(101);
-  std::iota(replicates.rbegin(), replicates.rend(), -4);
-  replicates.push_back(kUndefined);
-  const auto [low, high, p] = percentile_interval(replicates);
-  EXPECT_DOUBLE_EQ(low, -1.5);
-  EXPECT_DOUBLE_EQ(high, 93.5);
-  EXPECT_DOUBLE_EQ(p, 2 * 6 / 102.0);
+TEST(Bootstrap, VarianceLeavesOutUndefinedReplicates) {
+  EXPECT_DOUBLE_EQ(variance_of({1, kUndefined, 2, 6}), 7);
+  EXPECT_TRUE(std::isnan(variance_of({1, kUndefined})));
 }
 
 }  // namespace

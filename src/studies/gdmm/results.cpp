@@ -77,9 +77,9 @@ void write_results(const Settings& settings, const Scores& scores, store::Writer
     const double excess = last_mean(relative, a, settings.repeats);
     if (std::isnan(excess)) continue;
     summary << fmt::format(
-        "gdmm: {} attention has error {:.3f} unmixed, and relative excess error {:.3f} at {}\n",
-        kAttentionNames[a], last_mean(scores.baseline_error, a, settings.repeats), excess,
-        settings.mixing_fractions.back());
+        "gdmm: {} attention has error {:.3f} unmixed and {:.3f} at {}, a relative excess error of {:.3f}\n",
+        kAttentionNames[a], last_mean(scores.baseline_error, a, settings.repeats),
+        last_mean(scores.error, a, settings.repeats), settings.mixing_fractions.back(), excess);
   }
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/ostream.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
@@ -51,6 +52,21 @@ class Datasets {
   std::map<std::string, std::pair<Dimensions, std::vector<double>>> datasets_;
 };
 
+void add_words(const Condition& condition, size_t words, Datasets& out) {
+  const auto add = [&](const std::string& name, const std::vector<double>& values) {
+    std::vector<double> all(words, kUndefined);
+    for (size_t i = 0; i < condition.words.size(); ++i) all[condition.words[i]] = values[i];
+    out.add(name, {"word"}, all);
+  };
+  std::vector<double> stratum(condition.words.size());
+  for (size_t index = 0; index < condition.strata.size(); ++index) {
+    for (const size_t position : condition.strata[index]) stratum[position] = static_cast<double>(index + 1);
+  }
+  add("heard", condition.heard);
+  add("score", condition.score);
+  add("stratum", stratum);
+}
+
 void add_correlations(const Analysis& analysis, const Grid& grid, Datasets& out) {
   out.add("correlation", kCells, analysis.correlation);
   for (const size_t cell : analysis.path) {
@@ -61,6 +77,22 @@ void add_correlations(const Analysis& analysis, const Grid& grid, Datasets& out)
   out.add("partial_correlation", kCells, analysis.corrected.observed());
   out.add_cell("minimum", kTest, grid, lowest);
   out.add("minimum_correlation", kTest, {lowest ? analysis.corrected.observed()[*lowest] : kUndefined});
+}
+
+/// The lines under a test's own in the summary.
+void print_details(const Analysis& analysis, const Grid& grid, std::ostream& summary) {
+  const auto print_edges = [&](std::string_view what, size_t cell) {
+    if (const auto edges = grid.edges(cell); !edges.empty())
+      fmt::print(summary, "{:31}{} at the grid's edge in {}\n", "", what, fmt::join(edges, ", "));
+  };
+  print_edges("the search ends", analysis.path.back());
+  if (const std::optional<size_t> lowest = analysis.corrected.lowest()) {
+    const std::vector<double>& r = analysis.corrected.observed();
+    fmt::print(summary,
+               "{:31}within strata: {:+.2f} at the start, and {:+.2f} at the lowest, which p tests\n", "",
+               r[analysis.path.front()], r[*lowest]);
+    print_edges("the lowest is", *lowest);
+  }
 }
 
 class Gatherer {
@@ -77,12 +109,7 @@ class Gatherer {
     std::vector<std::string> names;
     for (const Condition& condition : conditions) {
       names.push_back(condition.name);
-      for (const auto& [name, values] :
-           {std::tie("heard", condition.heard), std::tie("score", condition.score)}) {
-        std::vector<double> all(plan_.design.words.size(), kUndefined);
-        for (size_t i = 0; i < condition.words.size(); ++i) all[condition.words[i]] = values[i];
-        out.add(name, {"word"}, all);
-      }
+      add_words(condition, plan_.design.words.size(), out);
       for (size_t measure = 0; measure < 2 && !overlaps_.values.empty(); ++measure) {
         const Analysis analysis = analyse(condition, overlaps_, measure, plan_.settings, plan_.key);
         add_correlations(analysis, plan_.settings.grid, out);
@@ -118,6 +145,7 @@ class Gatherer {
         "  {:<18} {:<8}  r {:+.2f} at the start, {:+.2f} after the search; p {:.2g} (uncorrected {:.2g})\n",
         name, kMeasures[measure], analysis.correlation[analysis.path.front()],
         analysis.correlation[analysis.path.back()], p, p_uncorrected);
+    print_details(analysis, plan_.settings.grid, summary_);
   }
 
   const Plan& plan_;
@@ -133,6 +161,7 @@ void add_listeners(ListenerTable table, Datasets& out) {
   }
   out.add("ticks", {"listener", "word"}, table.ticks);
   out.add("presentations", {"listener", "word"}, table.presentations);
+  out.add("foil_presentations", {"listener"}, table.foil_presentations);
   out.add("hit_rate", {"listener"}, table.hit_rate);
   out.add("false_alarm_rate", {"listener"}, table.false_alarm_rate);
 }
@@ -150,8 +179,10 @@ void write_contrasts(const Plan& plan, const engine::Workspace& workspace, store
       out.add(dataset, kTest, values.emplace_back(file.array<double>(dataset)));
     }
     for (size_t measure = 0; measure < 2; ++measure) {
-      fmt::print(summary, "  {}, {}: r differs by {:+.2f} at the start (95% interval {:+.2f} to {:+.2f})\n",
-                 name, kMeasures[measure], values[0][measure], values[1][measure], values[2][measure]);
+      fmt::print(
+          summary,
+          "  {}, {}: r within strata differs by {:+.2f} at the start (95% interval {:+.2f} to {:+.2f})\n",
+          name, kMeasures[measure], values[0][measure], values[1][measure], values[2][measure]);
     }
   }
   out.write(names, results);

@@ -51,8 +51,8 @@ Task answers_task(const Design& design, const MaskTasks& masks, const Settings& 
     return task;
   }
   const SimulationSettings& simulation = *settings.simulation;
-  task.settings.add("simulation",
-                    std::tuple(key.value(), simulation.measure, simulation.slope, simulation.directed_slope));
+  task.settings.add("simulation", std::tuple(key.value(), simulation.measure, simulation.slope,
+                                             simulation.directed_slope, simulation.story_advantage));
   task.run = [&design, &simulation, key](TaskContext& context) {
     std::vector<words::Sheet> sheets = design.sheets;
     simulate_ticks(simulation, design.words, read_planted(context, 0, simulation.measure), key, sheets);
@@ -80,8 +80,12 @@ void run_shuffles(TaskContext& context, const Design& design, const Settings& se
 
 void run_contrast(TaskContext& context, const Design& design, const Settings& settings, RandomKey key,
                   const std::array<std::string, 2>& listenings) {
-  const auto [temporal, spectral] = contrast(listenings, design.words, read_sheets(design, context.input(1)),
-                                             read_overlaps(context.input(0)), settings, key);
+  const Overlaps overlaps = read_overlaps(context.input(0));
+  const std::vector<words::Sheet> sheets = read_sheets(design, context.input(1));
+  const auto of = [&](size_t measure) {
+    return contrast(listenings, design.words, sheets, overlaps.at(measure, settings.start), settings, key);
+  };
+  const Contrast temporal = of(0), spectral = of(1);
   store::Writer& file = context.output();
   file.array("difference", std::array{temporal.difference, spectral.difference});
   file.array("difference_low", std::array{temporal.interval.low, spectral.interval.low});
@@ -95,23 +99,24 @@ AnswerTasks plan_answers(engine::Planner& planner, const Design& design, const M
                          const Settings& settings, RandomKey key) {
   AnswerTasks tasks{.answers = planner.add(answers_task(design, masks, settings, key.child("ticks")))};
   const std::vector needs = {masks.overlap, tasks.answers};
-  const Fingerprint common = Fingerprint().add("key", key.value()).add("start", settings.start);
+  const auto [by_occurrences, by_stimulus, by_story] = settings.strata;
+  const Fingerprint common = Fingerprint()
+                                 .add("key", key.value())
+                                 .add("start", settings.start)
+                                 .add("strata", std::tuple(by_occurrences, by_stimulus, by_story));
   const std::vector<Condition> conditions =
       listening_conditions(design.words, design.sheets, settings.strata);
 
   // Blocks double in size, so that few shuffles spread over ranks and many do not make many files.
   const auto work = static_cast<double>(settings.grid.size() * design.words.size());
   const int64_t largest = std::max(kSmallestBlock, static_cast<int64_t>(kLargestBlockWork / work));
-  const auto [by_occurrences, by_stimulus, by_story, by_attended] = settings.strata;
   for (int64_t first = 0, count = 0; first < settings.permutations; first += count) {
     count = std::min(std::clamp(first, kSmallestBlock, largest), settings.permutations - first);
     tasks.shuffles.push_back(planner.add(
         {.name = fmt::format("masking/shuffles/{}-{}", first, first + count - 1),
          .kind = "masking-shuffles",
-         .revision = 2,
-         .settings = Fingerprint(common)
-                         .add("strata", std::tuple(by_occurrences, by_stimulus, by_story, by_attended))
-                         .add("shuffles", std::tuple(first, count, settings.permutations)),
+         .revision = 3,
+         .settings = Fingerprint(common).add("shuffles", std::tuple(first, count, settings.permutations)),
          .needs = needs,
          .expected_seconds =
              work * static_cast<double>(2 * conditions.size() * count) / kMultiplicationsPerSecond,
@@ -127,7 +132,7 @@ AnswerTasks plan_answers(engine::Planner& planner, const Design& design, const M
       const Task task{
           .name = "masking/contrast/" + name,
           .kind = "masking-contrast",
-          .revision = 3,
+          .revision = 4,
           .settings = Fingerprint(common).add("pair", pair).add("bootstrap", settings.bootstrap),
           .needs = needs,
           .expected_seconds = 1e-7 * static_cast<double>(settings.bootstrap * design.words.size()),

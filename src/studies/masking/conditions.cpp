@@ -28,11 +28,9 @@ Condition score(Words words, Sheets sheets, const std::string& listening, Strata
     if (sheet.listening != listening) continue;
     ++all_sheets;
     given[sheet.stimulus].push_back(&sheet);
-    // The story that more listeners follow is heard more, whatever its overlaps.
-    strata.story |= strata.attended && sheet.attended != 0;
   }
   const double mean_sheets = all_sheets / static_cast<double>(given.size());
-  Condition condition{.name = listening, .by_story = strata.story};
+  Condition condition{.name = listening};
   for (size_t index = 0; index < words.size(); ++index) {
     const words::ListedWord& word = words[index];
     size_t counted = 0;
@@ -49,15 +47,19 @@ Condition score(Words words, Sheets sheets, const std::string& listening, Strata
     condition.score.push_back(condition.heard.back() *
                               (mean_sheets / static_cast<double>(given[word.stimulus].size())));
   }
-  condition.strata = stats::group_by(condition.words.size(), [&](size_t position) {
-    const words::ListedWord& word = words[condition.words[position]];
-    return std::tuple(strata.stimulus || strata.story ? word.stimulus : 0, strata.story ? word.story : 0,
-                      strata.occurrences ? word.occurrences.size() : 0);
-  });
+  condition.strata = strata_of(words, condition.words, strata);
   return condition;
 }
 
 }  // namespace
+
+stats::Strata strata_of(Words words, std::span<const size_t> chosen, StrataSettings settings) {
+  return stats::group_by(chosen.size(), [&](size_t position) {
+    const words::ListedWord& word = words[chosen[position]];
+    return std::tuple(settings.stimulus || settings.story ? word.stimulus : 0,
+                      settings.story ? word.story : 0, settings.occurrences ? word.occurrences.size() : 0);
+  });
+}
 
 std::vector<Condition> listening_conditions(Words words, Sheets sheets, StrataSettings strata) {
   std::vector<Condition> conditions;
@@ -115,7 +117,8 @@ ListenerTable tabulate(Words words, Sheets sheets, const std::string& listening)
     const double hits = total(table.ticks);
     const double targets = total(table.presentations);
     table.hit_rate.push_back(hits / targets);
-    table.false_alarm_rate.push_back((all_ticks[listener] - hits) / (all_items[listener] - targets));
+    table.foil_presentations.push_back(all_items[listener] - targets);
+    table.false_alarm_rate.push_back((all_ticks[listener] - hits) / table.foil_presentations.back());
   }
   return table;
 }

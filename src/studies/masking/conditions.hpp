@@ -27,9 +27,10 @@ struct Condition {
   std::vector<double> score;
   /// Of positions in `words`.
   stats::Strata strata;
-  /// Whether the strata keep the two stories apart.
-  bool by_story = false;
 };
+
+/// Groups the positions in `chosen`, which holds indices of the study's words.
+stats::Strata strata_of(Words words, std::span<const size_t> chosen, StrataSettings settings);
 
 /// One for each kind of listening: undirected first, and then by name.
 std::vector<Condition> listening_conditions(Words words, Sheets sheets, StrataSettings strata);
@@ -47,6 +48,8 @@ struct ListenerTable {
   /// (listener, word).
   std::vector<double> ticks;
   std::vector<double> presentations;
+  /// (listener): the foils on all of their sheets.
+  std::vector<double> foil_presentations;
   /// (listener); NaN where there was nothing to tick.
   std::vector<double> hit_rate;
   std::vector<double> false_alarm_rate;

@@ -1,13 +1,20 @@
 #include "studies/masking/contrast.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "stats/bootstrap.hpp"
 #include "stats/correlation.hpp"
 
 namespace cocktail::masking {
 namespace {
 
 using Indices = std::vector<size_t>;
+using Values = std::vector<double>;
+
+/// Keeps rounding from telling two equal conditions apart.
+constexpr double kLeastError = 1e-9;
 
 Indices first_indices(size_t count) {
   Indices indices(count);
@@ -15,62 +22,114 @@ Indices first_indices(size_t count) {
   return indices;
 }
 
-/// Each measure's r among the drawn words that the table's listeners were given. `overlap` is (measure,
-/// word). Ticks count per presentation, or a stimulus would seem better heard whenever it had more sheets.
-std::vector<double> correlate(const ListenerTable& table, Words words, const Indices& listeners,
-                              const Indices& drawn, const std::array<std::span<const double>, 2>& overlap) {
-  std::vector<double> heard;
-  std::array<std::vector<double>, 2> predictors;
-  for (const size_t word : drawn) {
-    double ticks = 0;
-    double presentations = 0;
-    for (const size_t listener : listeners) {
-      ticks += table.ticks[listener * words.size() + word];
-      presentations += table.presentations[listener * words.size() + word];
+/// One kind of listening, from which listeners and words can be drawn.
+class Listening {
+ public:
+  Listening(Words words, Sheets sheets, const std::string& name, StrataSettings settings)
+      : words_(words), table_(tabulate(words, sheets, name)), stratum_of_(words.size()) {
+    const Values heard = scores(first_indices(listeners()));
+    Indices given = first_indices(words.size());
+    std::erase_if(given, [&](size_t word) { return std::isnan(heard[word]); });
+    for (const Indices& positions : strata_of(words, given, settings)) {
+      for (const size_t position : positions) stratum_of_[given[position]] = strata_;
+      ++strata_;
     }
-    if (presentations == 0) continue;
-    heard.push_back(ticks / presentations / static_cast<double>(words[word].occurrences.size()));
-    for (size_t measure = 0; measure < 2; ++measure) predictors[measure].push_back(overlap[measure][word]);
+    given_ = std::ssize(given);
   }
-  predictors[0].insert(predictors[0].end(), predictors[1].begin(), predictors[1].end());
-  return stats::pearson(predictors[0], heard);
+
+  int64_t word_count() const { return given_; }
+  size_t listeners() const { return table_.hit_rate.size(); }
+  bool given(size_t listener, size_t word) const {
+    return table_.presentations[listener * words_.size() + word] > 0;
+  }
+  /// Of a partial correlation over its words.
+  int64_t degrees_of_freedom() const { return given_ - static_cast<int64_t>(strata_) - 1; }
+
+  /// Each word's score from the drawn listeners; NaN if none was given it. Ticks count per presentation, or a
+  /// stimulus would seem better heard whenever it had more sheets.
+  Values scores(const Indices& drawn) const {
+    Values heard(words_.size());
+    for (size_t word = 0; word < words_.size(); ++word) {
+      double presentations = 0;
+      for (const size_t listener : drawn) {
+        heard[word] += table_.ticks[listener * words_.size() + word];
+        presentations += table_.presentations[listener * words_.size() + word];
+      }
+      heard[word] /= presentations * static_cast<double>(words_[word].occurrences.size());
+    }
+    return heard;
+  }
+
+  /// Those of the drawn words that it was given, by stratum. A word stands as often as it was drawn.
+  stats::Strata strata(const Indices& drawn) const {
+    stats::Strata strata(strata_);
+    for (const size_t word : drawn) {
+      if (const std::optional<size_t> stratum = stratum_of_[word]) strata[*stratum].push_back(word);
+    }
+    std::erase(strata, Indices());
+    return strata;
+  }
+
+ private:
+  Words words_;
+  ListenerTable table_;
+  std::vector<std::optional<size_t>> stratum_of_;
+  size_t strata_ = 0;
+  int64_t given_;
+};
+
+/// Groups the listeners who had the same conditions and stimuli.
+stats::Strata by_design(const std::array<Listening, 2>& pair, const stats::Strata& stories) {
+  return stats::group_by(pair[0].listeners(), [&](size_t listener) {
+    std::vector<bool> given;
+    for (const Listening& listening : pair) {
+      for (const Indices& story : stories) given.push_back(listening.given(listener, story[0]));
+    }
+    return given;
+  });
 }
 
 }  // namespace
 
-std::array<Contrast, 2> contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
-                                 const Overlaps& overlaps, const Settings& settings, RandomKey key) {
-  const std::array tables = {tabulate(words, sheets, listenings[0]), tabulate(words, sheets, listenings[1])};
-  const std::array overlap = {overlaps.at(0, settings.start), overlaps.at(1, settings.start)};
-  const auto difference = [&](const Indices& listeners, const Indices& drawn) {
-    const std::vector<double> first = correlate(tables[0], words, listeners, drawn, overlap);
-    const std::vector<double> second = correlate(tables[1], words, listeners, drawn, overlap);
-    return std::array{first[0] - second[0], first[1] - second[1]};
+Contrast contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
+                  std::span<const double> overlap, const Settings& settings, RandomKey key) {
+  const std::array pair = {Listening(words, sheets, listenings[0], settings.strata),
+                           Listening(words, sheets, listenings[1], settings.strata)};
+  const auto scores_of = [&](const Indices& drawn) {
+    return std::array{pair[0].scores(drawn), pair[1].scores(drawn)};
   };
+  const auto strata_of = [&](const Indices& drawn) {
+    return std::array{pair[0].strata(drawn), pair[1].strata(drawn)};
+  };
+  const auto difference = [&](const std::array<Values, 2>& scores,
+                              const std::array<stats::Strata, 2>& strata) {
+    return stats::partial_correlation(overlap, scores[0], strata[0]) -
+           stats::partial_correlation(overlap, scores[1], strata[1]);
+  };
+  const auto all_scores = scores_of(first_indices(pair[0].listeners()));
+  const auto all_strata = strata_of(first_indices(words.size()));
 
-  const size_t listener_count = tables[0].hit_rate.size();
-  const stats::Strata by_stimulus =
-      stats::group_by(words.size(), [&](size_t word) { return words[word].stimulus; });
-  const stats::Strata by_design = stats::group_by(listener_count, [&](size_t listener) {
-    std::vector<bool> given;
-    for (const ListenerTable& table : tables) {
-      for (const Indices& stimulus : by_stimulus)
-        given.push_back(table.presentations[listener * words.size() + stimulus[0]] > 0);
-    }
-    return given;
-  });
-
-  std::array<std::vector<double>, 2> replicates;
+  // Drawing listeners and words in one resample would count the noise of single ticks three times. Drawn
+  // apart they count it twice, which still errs on the safe side.
+  const stats::Strata stories = stats::group_by(
+      words.size(), [&](size_t word) { return std::pair(words[word].stimulus, words[word].story); });
+  const stats::Strata designs = by_design(pair, stories);
+  Values over_listeners, over_words;
   Random random(key.child(listenings[0]).child(listenings[1]));
   for (int64_t replicate = 0; replicate < settings.bootstrap; ++replicate) {
-    const Indices listeners = stats::resample(by_design, random);
-    const auto [temporal, spectral] = difference(listeners, stats::resample(by_stimulus, random));
-    replicates[0].push_back(temporal);
-    replicates[1].push_back(spectral);
+    over_listeners.push_back(difference(scores_of(stats::resample(designs, random)), all_strata));
+    over_words.push_back(difference(all_scores, strata_of(stats::resample(stories, random))));
   }
-  const auto [temporal, spectral] = difference(first_indices(listener_count), first_indices(words.size()));
-  return {{{temporal, stats::percentile_interval(replicates[0])},
-           {spectral, stats::percentile_interval(replicates[1])}}};
+  const double observed = difference(all_scores, all_strata);
+  // The bootstrap makes too little of the spread of r among n words, so its standard error is scaled by
+  // n / (n - 3). That keeps the test's level with a single listener, where the words give all of the
+  // variance.
+  const auto n = static_cast<double>(std::min(pair[0].word_count(), pair[1].word_count()));
+  const double correction = n / (n - 3);
+  const int64_t freedom = std::min(pair[0].degrees_of_freedom(), pair[1].degrees_of_freedom());
+  const double error = std::sqrt(stats::variance_of(over_listeners) +
+                                 correction * correction * stats::variance_of(over_words));
+  return {observed, stats::student_interval(observed, std::max(error, kLeastError), freedom)};
 }
 
 }  // namespace cocktail::masking

@@ -2,21 +2,21 @@
 
 #include <array>
 
-#include "stats/bootstrap.hpp"
+#include "stats/student.hpp"
 #include "studies/masking/analysis.hpp"
 
 namespace cocktail::masking {
 
-/// The correlation in one kind of listening less that in another.
+/// The correlation within strata in one kind of listening minus that in another.
 struct Contrast {
   double difference;
-  stats::BootstrapInterval interval;
+  stats::Interval interval;
 };
 
-/// One for each measure, at the cell where the search starts. The bootstrap draws listeners among those who
-/// had the same conditions and stimuli, and words within stimuli. Both conditions get the same draw, so what
-/// they share stays paired.
-std::array<Contrast, 2> contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
-                                 const Overlaps& overlaps, const Settings& settings, RandomKey key);
+/// `overlap` has one value for each word. The interval is Student's, from the sum of two bootstrap variances.
+/// One draws listeners among those who had the same conditions and stimuli, and the other words within
+/// stories. Both conditions get the same draw, so what they share stays paired.
+Contrast contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
+                  std::span<const double> overlap, const Settings& settings, RandomKey key);
 
 }  // namespace cocktail::masking

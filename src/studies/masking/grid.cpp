@@ -25,6 +25,18 @@ size_t Grid::nearest(Point point) const {
   return row * lc_db.size() + nearest_index(lc_db, point.lc_db);
 }
 
+std::vector<std::string_view> Grid::edges(size_t cell) const {
+  std::vector<std::string_view> names;
+  const auto check = [&](std::string_view name, const auto& axis, auto value) {
+    if (axis.size() > 1 && (value == axis.front() || value == axis.back())) names.push_back(name);
+  };
+  const Point at = point(cell);
+  check("lc_db", lc_db, at.lc_db);
+  check("window_ms", window_ms, at.window_ms);
+  check("channels", channels, at.channels);
+  return names;
+}
+
 SearchPath search(const Grid& grid, std::span<const double> r, size_t start) {
   SearchPath path = {start};
   size_t step = 0;

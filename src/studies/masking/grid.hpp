@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace cocktail::masking {
@@ -24,6 +25,8 @@ struct Grid {
   Point point(size_t cell) const;
   /// The nearest value on each axis, the lower on ties.
   size_t nearest(Point point) const;
+  /// The names of the axes with several values on which the cell is the first or the last.
+  std::vector<std::string_view> edges(size_t cell) const;
 };
 
 /// The cell at the start, and after the search has moved along LC, the window and the channels.

@@ -50,12 +50,12 @@ PowerPlan::PowerPlan(engine::Planner& planner, const Design& design, const Setti
 }
 
 void PowerPlan::add_point(engine::Planner& planner, const SimulationSettings& point, RandomKey key) {
-  const auto [by_occurrences, by_stimulus, by_story, by_attended] = settings_.strata;
+  const auto [by_occurrences, by_stimulus, by_story] = settings_.strata;
   Fingerprint common;
   common.add("size", std::tuple(point.listeners, point.presentations, point.words_per_story))
-      .add("effect", std::tuple(point.measure, point.slope, point.directed_slope))
+      .add("effect", std::tuple(point.measure, point.slope, point.directed_slope, point.story_advantage))
       .add("tests", std::tuple(key.value(), settings_.start, power_.permutations, power_.bootstrap))
-      .add("strata", std::tuple(by_occurrences, by_stimulus, by_story, by_attended));
+      .add("strata", std::tuple(by_occurrences, by_stimulus, by_story));
   for (const words::ListedWord& word : pool_.words) common.add("word", std::tuple(word.stimulus, word.story));
   const auto words = static_cast<double>(2 * point.words_per_story * pool_.stimuli.size());
   const double seconds_each = words * (5e-11 * settings_.grid.size() * (power_.permutations + 400) +
@@ -67,6 +67,7 @@ void PowerPlan::add_point(engine::Planner& planner, const SimulationSettings& po
         {.name = fmt::format("masking/power/slope{}/words{}/listeners{}/{}-{}", point.slope,
                              point.words_per_story, point.listeners, first, first + count - 1),
          .kind = "masking-power",
+         .revision = 2,
          .settings = Fingerprint(common).add("studies", std::tuple(first, count)),
          .needs = measured_,
          .expected_seconds = seconds_each * static_cast<double>(count),
@@ -74,7 +75,8 @@ void PowerPlan::add_point(engine::Planner& planner, const SimulationSettings& po
   }
 }
 
-/// Writes, for each study, whether each test found the effect, and r at the start of the search.
+/// Writes, for each study, whether each test found the effect, and r within strata at the start of the
+/// search.
 void PowerPlan::simulate(engine::TaskContext& context, const SimulationSettings& point, int64_t first,
                          int64_t count, RandomKey key) const {
   const WordPool pool{pool_.words, read_overlaps(context.input(0)), read_planted(context, 1, point.measure)};
@@ -87,9 +89,9 @@ void PowerPlan::simulate(engine::TaskContext& context, const SimulationSettings&
     const Analysis analysis = analyse(condition, overlaps, point.measure, settings_, own);
     const stats::PermutationTest& test = analysis.corrected;
     undirected.push_back(test.lower_p(test.run(0, test.shuffles())) <= kAlpha ? 1 : 0);
-    correlation.push_back(analysis.correlation[settings_.start]);
-    const Contrast gap =
-        contrast({"undirected", "directed"}, words, sheets, overlaps, settings_, own)[point.measure];
+    correlation.push_back(test.observed()[settings_.start]);
+    const Contrast gap = contrast({"undirected", "directed"}, words, sheets,
+                                  overlaps.at(point.measure, settings_.start), settings_, own);
     difference.push_back(gap.interval.high < 0 ? 1 : 0);
   }
   context.output().array("undirected", undirected);

@@ -72,7 +72,11 @@ void simulate_ticks(const SimulationSettings& settings, std::span<const words::L
       const words::ListedWord& word = words[index];
       if (word.stimulus != sheet.stimulus) continue;
       double log_odds = kIntercept + listener_effect + word_effects[index];
-      if (sheet.attended != 0) log_odds += word.story == sheet.attended ? kFollowed : kIgnored;
+      if (sheet.attended != 0) {
+        log_odds += word.story == sheet.attended ? kFollowed : kIgnored;
+      } else {
+        log_odds += settings.story_advantage * (word.story == 1 ? 0.5 : -0.5);
+      }
       for (const double overlap : std::span(z).subspan(first, word.occurrences.size())) {
         missed[word.item] /= 1 + std::exp(log_odds + slope * overlap);
       }

@@ -52,9 +52,10 @@ void count_rejections(const SimulatedStudy& study, const Settings& settings, Ran
   const auto p_of = [](const stats::PermutationTest& test) {
     return test.lower_p(test.run(0, test.shuffles()));
   };
-  const auto contrasts = contrast({"undirected", "directed"}, words, sheets, overlaps, settings, key);
   for (size_t measure = 0; measure < 2; ++measure) {
-    count("difference", "both", measure, contrasts[measure].interval.p);
+    const Contrast gap = contrast({"undirected", "directed"}, words, sheets,
+                                  overlaps.at(measure, settings.start), settings, key);
+    count("difference", "both", measure, gap.interval.p);
     for (const Condition& condition : listening_conditions(words, sheets, settings.strata)) {
       const Analysis analysis = analyse(condition, overlaps, measure, settings, key);
       count("corrected", condition.name, measure, p_of(analysis.corrected));

@@ -10,10 +10,10 @@ Contrast contrast_with(const std::array<int, 4>& sheets_each) {
   constexpr size_t kWordsEach = 8;
   Random random(RandomKey(1));
   std::vector<words::ListedWord> words;
-  Overlaps overlaps{.words = 2 * kWordsEach};
+  std::vector<double> overlap;
   for (size_t word = 0; word < 2 * kWordsEach; ++word) {
     words.push_back({.stimulus = word / kWordsEach, .item = word % kWordsEach, .occurrences = {{}}});
-    overlaps.values.insert(overlaps.values.end(), {random.uniform(), random.uniform()});
+    overlap.push_back(random.uniform());
   }
   std::vector<words::Sheet> sheets;
   for (size_t listener = 0; listener < 4; ++listener) {
@@ -23,8 +23,8 @@ Contrast contrast_with(const std::array<int, 4>& sheets_each) {
     sheets.insert(sheets.end(), sheets_each[listener],
                   {name, "b", 1 - listener % 2, 0, {0, 1, 1, 0, 1, 0, 0, 1}});
   }
-  const Settings settings{.grid = {{32}, {20}, {0}}, .start = 0, .bootstrap = 500};
-  return contrast({"a", "b"}, words, sheets, overlaps, settings, RandomKey(2))[0];
+  const Settings settings{.bootstrap = 500};
+  return contrast({"a", "b"}, words, sheets, overlap, settings, RandomKey(2));
 }
 
 TEST(Contrast, MixedProtocolsAddNoNoiseOfTheirOwn) {

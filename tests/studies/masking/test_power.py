@@ -39,7 +39,8 @@ def simulate_power(overlaps, slope, words, listeners, studies=1000):
         z = (z - z.mean()) / z.std()
         odds = -0.5 + random.normal(0, 0.5, (listeners, 1)) + random.normal(0, 0.5, z.size) + slope * z
         heard = random.binomial(3, 1 - 0.95 * (1 - expit(odds))).sum(0)
-        shuffles = random.permuted(np.tile(heard, (199, 1)), axis=1)
+        within_stories = random.permuted(np.tile(heard.reshape(2, words), (199, 1, 1)), axis=2)
+        shuffles = within_stories.reshape(199, -1)
         found += (1 + np.sum(shuffles @ z <= heard @ z + 1e-9)) / 200 <= 0.05
     return found / studies
 
@@ -80,6 +81,11 @@ def test_the_report_names_the_fewest_listeners(folder):
         ["undirected", -0.4, "8", "1"],
         ["difference", -0.4, "over 8", "unfinished"],
     ]
+
+
+def test_the_figure_marks_the_level_of_each_test(folder):
+    (plot,), _ = power_parts(read_power(folder), ())
+    assert [panel.lines[-1].get_ydata()[0] for panel in plot.draw().axes] == [0.05, 0.8, 0.025, 0.8]
 
 
 def test_more_words_than_the_stories_have_are_refused(folder):
