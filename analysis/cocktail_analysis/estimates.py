@@ -96,9 +96,10 @@ def share_positive(values: ArrayLike) -> Estimate:
     return replace(share, low=max(low, 0), high=min(high, 1), p=math.nan)
 
 
-def correlation(r: float, pairs: int) -> Estimate:
-    """Pearson's r with Fisher's interval."""
-    if pairs < 4 or not abs(r) < 1:
+def correlation(r: float, pairs: int, strata: int = 1) -> Estimate:
+    """Pearson's r, or r within strata, with Fisher's interval."""
+    freedom = pairs - strata - 2
+    if freedom < 1 or not abs(r) < 1:
         return Estimate(r)
-    reach = Z / math.sqrt(pairs - 3)
+    reach = Z / math.sqrt(freedom)
     return Estimate(r, math.tanh(math.atanh(r) - reach), math.tanh(math.atanh(r) + reach))

@@ -19,6 +19,8 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "Inconclusive"
     CONTRADICTED = "Contradicted"
     CALIBRATED = "Calibrated, not reproduced"
+    RELATIVE_ONLY = "Relative error only"
+    SIMULATED = "Simulated"
     NO_DATA = "No data"
 
 
@@ -61,6 +63,8 @@ class Table:
     marks: Marks = ()
     #: The columns that the page shows too.
     shown: tuple[str, ...] = ()
+    #: A shown column whose text the page highlights.
+    highlighted: str = ""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from cocktail_analysis.attention.claims import claims, judge_all
 from cocktail_analysis.attention.variant_figures import draw_stage_curves
 from cocktail_analysis.attention.variants import read_variants
 from cocktail_analysis.estimates import Estimate
-from cocktail_analysis.masking.measures import search_line
+from cocktail_analysis.masking.measures import search_line, start_partial_correlation
 from cocktail_analysis.section import Verdict
 
 
@@ -80,37 +80,131 @@ def test_the_gdmm_is_judged_at_the_default_reading_by_a_paired_test(results, res
     strong, weak = (error[..., 2] - error[..., 0]) / (0.5 - error[..., 0])
     low, high = stats.ttest_rel(weak, strong).confidence_interval()
     section = gdmm.section(results["/gdmm"])
-    assert section.claims[2].here == f"{np.mean(weak - strong):.3f} [{low:.3f}, {high:.3f}]"
-    assert [claim.verdict for claim in section.claims] == [*[Verdict.CALIBRATED] * 2, Verdict.HOLDS]
+    assert section.claims[2].here.startswith(f"relative {np.mean(weak - strong):.3f} [{low:.3f}, {high:.3f}]")
+    assert [claim.verdict for claim in section.claims[:2]] == [Verdict.CALIBRATED] * 2
     gaps = section.tables[0].rows.set_index(["gamma", "mixing_mode"])
     assert gaps.loc[(0.33, "all"), "gap_low"] == pytest.approx(low)
     assert gaps.loc[(0.33, "candidates"), "verdict"] == Verdict.CONTRADICTED
 
 
-def test_the_masking_interval_is_that_of_the_words_at_the_start(results):
-    data = results["/masking"]
-    overlap = data["overlap"].sel(measure="temporal", channels=32, window_ms=20, lc_db=-4)
-    expected = stats.pearsonr(overlap, data["heard"].sel(listening="undirected"))
-    low, high = expected.confidence_interval()
-    claim = masking.section(data).claims[0]
-    assert claim.here.startswith(f"{expected.statistic:.2f} [{low:.2f}, {high:.2f}];".replace("-", "−"))
+@pytest.mark.parametrize(
+    ("weak_rise", "verdict"),
+    [(0.04, Verdict.RELATIVE_ONLY), (0.06, Verdict.HOLDS), (0.01, Verdict.CONTRADICTED)],
+)
+def test_the_gdmm_claim_holds_only_if_the_error_itself_rises_more(results, weak_rise, verdict):
+    data = results["/gdmm"]
+    for attention, baseline, rise in (
+        ("strong", 0.08, 0.04),
+        ("weak", 0.23, weak_rise + np.tile([-1e-3, 1e-3], 5)),
+    ):
+        rises = xr.DataArray(rise * np.ones(10), {"repeat": data["repeat"]})
+        for name, values in (
+            ("baseline_error", baseline),
+            ("error", baseline + rises),
+            ("relative_error", rises / (0.5 - baseline)),
+        ):
+            data[name].loc[{"attention": attention}] = values
+    section = gdmm.section(data)
+    assert section.claims[2].verdict is verdict
+    assert f"; absolute {weak_rise - 0.04:.3f} [".replace("-", "−") in section.claims[2].here
+    assert set(section.tables[0].rows["verdict"]) == {verdict}
+
+
+@pytest.fixture
+def people(results):
+    """The masking study, as if its answers had come from people."""
+    return results["/masking"].assign_attrs(simulated_listeners=0)
+
+
+def test_simulated_listeners_decide_no_claim(results):
+    found = masking.section(results["/masking"]).claims
+    assert [claim.verdict for claim in found] == [Verdict.SIMULATED] * 6
+    assert found[0].marks == ("simulated listeners", "synthetic voices")
+
+
+def test_a_masking_claim_shows_the_r_that_its_p_tests(people):
+    test = people.sel(listening="undirected", measure="temporal")
+    lowest = test["partial_correlation"].min().item()
+    p = (1 + (test["null_minimum"] <= lowest).sum().item()) / 501
+    claim = masking.section(people).claims[0]
+    assert claim.here == f"lowest r {lowest:.2f}; corrected p = {p:.3f}".replace("-", "−")
     assert claim.verdict is Verdict.HOLDS
-    assert claim.marks == ("simulated listeners", "synthetic voices")
+
+
+def test_the_interval_at_the_start_is_that_of_a_partial_correlation(people):
+    test = people.sel(listening="undirected", measure="temporal")
+    words = test[["overlap", "heard", "word_story", "word_occurrences"]].sel(
+        channels=32, window_ms=20, lc_db=-4
+    )
+    strata = words.to_dataframe().groupby(["word_story", "word_occurrences"])[["overlap", "heard"]]
+    r = strata.transform(lambda values: values - values.mean()).corr().iloc[0, 1]
+    expected = np.tanh(stats.norm.interval(0.95, np.arctanh(r), (24 - 3 - (strata.ngroups - 1)) ** -0.5))
+    found = start_partial_correlation(test)
+    assert (found.value, found.low, found.high) == pytest.approx((r, *expected))
 
 
 @pytest.mark.parametrize(
-    ("p", "undirected", "directed"),
+    ("p", "highest", "undirected", "directed"),
     [
-        (0.01, Verdict.HOLDS, Verdict.CONTRADICTED),
-        (0.2, Verdict.INCONCLUSIVE, Verdict.INCONCLUSIVE),
-        (np.nan, Verdict.NO_DATA, Verdict.NO_DATA),
+        (0.01, 0.1, Verdict.HOLDS, Verdict.CONTRADICTED),
+        (0.2, 0.1, Verdict.INCONCLUSIVE, Verdict.INCONCLUSIVE),
+        (0.2, 0.9, Verdict.CONTRADICTED, Verdict.INCONCLUSIVE),
+        (np.nan, 0.1, Verdict.NO_DATA, Verdict.NO_DATA),
     ],
 )
-def test_masking_verdicts_follow_the_corrected_test_alone(results, p, undirected, directed):
-    data = results["/masking"]
-    data["p_value"][:], data["p_uncorrected"][:], data["minimum_correlation"][:] = p, 0.001, -0.5
-    found = masking.section(data).claims
+def test_masking_verdicts_follow_the_corrected_test_alone(people, p, highest, undirected, directed):
+    planted = {"p_value": p, "p_two_sided": 0.01, "p_uncorrected": 0.001, "correlation": 0.9}
+    for name, value in (planted | {"minimum_correlation": -0.5, "partial_correlation": highest}).items():
+        people[name][:] = value
+    found = masking.section(people).claims
     assert (found[0].verdict, found[2].verdict) == (undirected, directed)
+
+
+def test_a_search_that_ends_at_the_edge_of_the_grid_says_so(people):
+    data = people.sel(window_ms=[20], channels=[32])
+    data["search_lc_db"][:], data["minimum_lc_db"][:] = -10, -4
+    data["search_lc_db"][0, 1] = 2
+    first, second, *_ = masking.section(data).claims
+    assert first.context.endswith("The search ends at the grid's edge in local criterion.")
+    assert "edge" not in second.context
+
+
+def listener_rows(data):
+    (table,) = (table for table in masking.section(data).tables if table.name == "masking_listeners")
+    assert {"hits", "false_alarms", "d_prime", "note"} <= set(table.shown)
+    return table.rows
+
+
+def test_each_listener_has_a_d_prime_and_those_at_chance_are_marked(people):
+    # Each listener has 72 words and 72 foils.
+    for listener, (hits, false_alarms) in enumerate([(48, 6), (24, 20), (72, 72), (24, 0)]):
+        people["ticks"][0, listener] = hits / 24
+        people["hit_rate"][0, listener], people["false_alarm_rate"][0, listener] = (
+            hits / 72,
+            false_alarms / 72,
+        )
+    rows = listener_rows(people)[:4]
+    z = stats.norm.ppf
+    assert list(rows["false_alarms"]) == [6, 20, 72, 0]
+    assert list(rows["d_prime"]) == pytest.approx(
+        [z(48 / 72) - z(6 / 72), z(24 / 72) - z(20 / 72), 0, z(24 / 72) - z(0.5 / 72)]
+    )
+    assert list(rows["note"]) == ["", "at chance", "at chance", ""]
+    assert rows["p_guessing"][1] == pytest.approx(stats.fisher_exact([[24, 48], [20, 52]], "greater").pvalue)
+
+
+def test_without_foils_nobody_is_said_to_be_at_chance(people):
+    people["foil_presentations"][:], people["false_alarm_rate"][:] = 0, np.nan
+    rows = listener_rows(people)
+    assert rows["d_prime"].isna().all()
+    assert set(rows["note"]) == {""}
+
+
+def test_results_without_strata_or_counts_of_foils_are_reported_and_marked(people):
+    older = people.drop_vars(["stratum", "attended_stratum", "foil_presentations"])
+    assert listener_rows(older).equals(listener_rows(people))
+    for data in (older, people.assign(stratum=people["stratum"] * 0 + 1)):
+        assert "stories may be pooled" in masking.section(data).claims[0].marks
 
 
 @pytest.mark.parametrize("axis", ["lc_db", "window_ms", "channels"])

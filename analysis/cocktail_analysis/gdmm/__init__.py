@@ -6,7 +6,7 @@ from itertools import product
 import pandas as pd
 import xarray as xr
 
-from ..estimates import mean
+from ..estimates import Estimate, mean
 from ..results import require
 from ..section import Claim, Plot, Section, Table, Verdict, judge
 from ..tables import tidy
@@ -17,9 +17,9 @@ from .readings import (
     PAPER_BASELINES,
     at_paper_fraction,
     describe,
+    gaps,
     main_reading,
     swept_axes,
-    weak_less_strong,
 )
 
 CALIBRATED = ("baselines calibrated, not reproduced",)
@@ -27,20 +27,26 @@ CALIBRATED = ("baselines calibrated, not reproduced",)
 MOST_SHOWN = 40
 
 
-def _gaps(data: xr.Dataset) -> pd.DataFrame:
+def _verdict(relative: Estimate, absolute: Estimate) -> Verdict:
+    """Weak attention starts nearer to chance, so equal rises in error are enough for a relative gap."""
+    verdict = judge(relative)
+    if verdict is Verdict.HOLDS and judge(absolute) is not Verdict.HOLDS:
+        return Verdict.RELATIVE_ONLY
+    return verdict
+
+
+def _readings(data: xr.Dataset) -> pd.DataFrame:
     mixed, swept = at_paper_fraction(data), swept_axes(data)
     points = product(*(data[axis].values.tolist() for axis in swept))
-    relative = weak_less_strong(mixed["relative_error"])
-    absolute = weak_less_strong(mixed["error"] - mixed["baseline_error"])
     return pd.DataFrame(
         {
             **dict(zip(swept, point, strict=True)),
             "mixing_fraction": mixed["mixing_fraction"].item(),
             **gap.columns("gap"),
             **rise.columns("absolute_gap"),
-            "verdict": judge(gap).value,
+            "verdict": _verdict(gap, rise).value,
         }
-        for point, gap, rise in zip(points, relative, absolute, strict=True)
+        for point, gap, rise in zip(points, *gaps(mixed), strict=True)
     )
 
 
@@ -56,22 +62,29 @@ def _baseline_claim(reading: xr.Dataset, attention: str) -> Claim:
     )
 
 
-def _confounder_claim(reading: xr.Dataset, gaps: pd.DataFrame) -> Claim:
+def _confounder_claim(reading: xr.Dataset, readings: pd.DataFrame) -> Claim:
     mixed = at_paper_fraction(reading)
-    (gap,) = weak_less_strong(mixed["relative_error"])
-    (rise,) = weak_less_strong(mixed["error"] - mixed["baseline_error"])
-    context = f"In absolute error, the difference between the rises is {interval(rise, 3)}."
-    if len(gaps) > 1:
-        context += f" The claim holds in {(gaps['verdict'] == Verdict.HOLDS).sum()} of {len(gaps)} readings."
-    else:
-        context += " This is one reading of the paper, and others can reverse the sign."
+    (gap,), (rise,) = gaps(mixed)
+    verdict = _verdict(gap, rise)
+    context = "This is one reading of the paper, and others can reverse the sign."
+    if len(readings) > 1:
+        relative = readings["gap_low"] > 0
+        context = (
+            f"Of {len(readings)} readings, the relative gap is above 0 in {relative.sum()}, and both gaps "
+            f"are in {(readings['verdict'] == Verdict.HOLDS).sum()}."
+        )
+    if verdict is Verdict.RELATIVE_ONLY:
+        context = (
+            "Weak attention's error is not shown to rise more. Its relative error does, since it starts "
+            f"nearer to chance. {context}"
+        )
     return Claim(
         "A confounder hurts weak attention more",
-        f"Relative excess error at f = {setting(mixed['mixing_fraction'].item())}, weak less strong; "
-        "the claim needs it above 0",
+        f"The rise in error at f = {setting(mixed['mixing_fraction'].item())}, weak minus strong: relative "
+        "to the way left to chance, as in the paper, and absolute. The claim needs both above 0",
         "Weak above strong in its figure 3",
-        interval(gap, 3),
-        judge(gap),
+        f"relative {interval(gap, 3)}; absolute {interval(rise, 3)}",
+        verdict,
         context,
         ("one training seed",) if reading.sizes["repeat"] == 1 else (),
     )
@@ -79,21 +92,21 @@ def _confounder_claim(reading: xr.Dataset, gaps: pd.DataFrame) -> Claim:
 
 def section(data: xr.Dataset) -> Section:
     require(data, "/gdmm", "error", "relative_error", "baseline_error", "noise_features", *DEFAULTS)
-    reading, gaps, swept = main_reading(data), _gaps(data), swept_axes(data)
+    reading, readings, swept = main_reading(data), _readings(data), swept_axes(data)
     plots = []
     if reading["error"].notnull().any():
         caption = "Means over repeats, with 95% intervals. R is the share of the way from E(0) to chance."
         title = "Figure 3: error under a confounder"
         plots.append(Plot("gdmm_fig3_confounder", title, caption, partial(draw_errors, reading), CALIBRATED))
-    if swept and gaps["gap"].notna().any():
+    if swept and readings["gap"].notna().any():
         caption = (
-            "Each swept axis in turn, with the others as in figure 3. The claim holds where the 95% interval "
-            "is above 0. Values are evenly spaced, in the sweep's order."
+            "Each swept axis in turn, with the others as in figure 3. The claim holds where both 95% "
+            "intervals are above 0. Values are evenly spaced, in the sweep's order."
         )
         plots.append(
             Plot("gdmm_readings", "Other readings", caption, partial(draw_readings, data), CALIBRATED)
         )
-    shown = tuple(gaps) if 1 < len(gaps) <= MOST_SHOWN else ()
+    shown = tuple(readings) if 1 < len(readings) <= MOST_SHOWN else ()
     return Section(
         "gdmm",
         "Top-down attention model",
@@ -101,10 +114,10 @@ def section(data: xr.Dataset) -> Section:
         f"{count(data.sizes['repeat'], 'repeat')}, each with its own data and model. The paper leaves its "
         "generator and mixing partly open, and its claim depends on that reading. The one judged here is "
         f"{describe(reading)}.",
-        [*(_baseline_claim(reading, name) for name in PAPER_BASELINES), _confounder_claim(reading, gaps)],
+        [*(_baseline_claim(reading, name) for name in PAPER_BASELINES), _confounder_claim(reading, readings)],
         plots,
         [
-            Table("gdmm_gaps", "Weak less strong attention in each reading.", gaps, CALIBRATED, shown),
+            Table("gdmm_gaps", "Weak minus strong attention in each reading.", readings, CALIBRATED, shown),
             Table(
                 "gdmm_errors", "Every repeat at every point.", tidy(data[list(data.data_vars)]), CALIBRATED
             ),

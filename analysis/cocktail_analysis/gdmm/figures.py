@@ -7,9 +7,9 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from ..estimates import mean
-from ..style import BLUE, GUIDE, RED, WIDTH, draw_estimates, legend_above, panels, title_panels
+from ..style import BLUE, GUIDE, ORANGE, RED, WIDTH, draw_estimates, legend_above, panels, title_panels
 from ..text import setting
-from .readings import at_paper_fraction, main_reading, swept_axes, weak_less_strong
+from .readings import at_paper_fraction, gaps, main_reading, swept_axes
 
 ATTENTIONS = {
     "strong": ("Strong attention (directed)", BLUE, "o"),
@@ -45,15 +45,21 @@ def draw_readings(data: xr.Dataset) -> Figure:
     swept, mixed = swept_axes(data), at_paper_fraction(data)
     figure, axes = panels(1, len(swept), 2.5, min(WIDTH, 3.4 * len(swept)), sharey=True)
     for panel, axis in zip(axes[0], swept, strict=True):
-        gaps = weak_less_strong(main_reading(mixed, keep=axis)["relative_error"])
+        relative, absolute = gaps(main_reading(mixed, keep=axis))
         # Evenly spaced, since an axis may hold names or infinity.
-        x, every = np.arange(len(gaps)), math.ceil(len(gaps) / 7)
-        draw_estimates(panel, x, gaps, color=BLUE, marker="o", linestyle="none")
+        x, every = np.arange(len(relative)), math.ceil(len(relative) / 7)
+        draw_estimates(panel, x - 0.08, relative, color=BLUE, marker="o", linestyle="none", label="Relative")
+        draw_estimates(
+            panel, x + 0.08, absolute, color=ORANGE, marker="s", linestyle="none", label="Absolute"
+        )
         names = [setting(value) for value in data[axis].values[::every].tolist()]
         panel.set_xticks(x[::every], names, rotation=30 if len(swept) > 2 else 0)
         panel.axhline(0, **GUIDE)
-        panel.set(xlabel=AXIS_LABELS[axis], xlim=(-0.5, len(gaps) - 0.5))
-    axes[0, 0].set_ylabel(f"R({setting(mixed['mixing_fraction'].item())}), weak less strong")
+        panel.set(xlabel=AXIS_LABELS[axis], xlim=(-0.5, len(x) - 0.5))
+    axes[0, 0].set_ylabel(
+        f"Rise in error at f = {setting(mixed['mixing_fraction'].item())},\nweak minus strong"
+    )
     title_panels(axes.flat, swept)
+    legend_above(figure, axes.flat)
     figure.align_xlabels()
     return figure

@@ -32,12 +32,18 @@ def at_paper_fraction(data: xr.Dataset) -> xr.Dataset:
     return data.isel(mixing_fraction=index)
 
 
-def weak_less_strong(values: xr.DataArray) -> list[Estimate]:
+def _weak_minus_strong(values: xr.DataArray) -> list[Estimate]:
     """For each reading, in the order of its dimensions. Both attentions share a repeat's model and rows."""
     difference = values.sel(attention="weak") - values.sel(attention="strong")
     return [
         mean(row) for row in difference.transpose(..., "repeat").values.reshape(-1, values.sizes["repeat"])
     ]
+
+
+def gaps(mixed: xr.Dataset) -> tuple[list[Estimate], list[Estimate]]:
+    """Weak minus strong attention's rise in error for each reading: relative, and absolute."""
+    rise = mixed["error"] - mixed["baseline_error"]
+    return _weak_minus_strong(mixed["relative_error"]), _weak_minus_strong(rise)
 
 
 def describe(reading: xr.Dataset) -> str:

@@ -10,15 +10,16 @@ from ..text import count, setting
 from .claims import claims
 from .correlation_figures import MOST_NUMBERED, draw_nulls, draw_search, draw_words
 from .example_figures import draw_mask, draw_overlap
-from .measures import AXES, start_cell
+from .listeners import listener_table
+from .measures import AXES, AXIS_NOUNS, keeps_stories_apart, start_cell
 from .power import power_parts
 from .tables import tables
 
 PAPER_FIGURES = {"undirected": 4, "directed": 5}
 SEARCH_FIGURES = {
-    "lc_db": (6, "local criterion", "The window and channels are those of the start."),
-    "window_ms": (7, "window", "Each panel is at its best local criterion."),
-    "channels": (8, "number of channels", "Each panel is at its best local criterion and window."),
+    "lc_db": (6, "The window and channels are those of the start."),
+    "window_ms": (7, "Each panel is at its best local criterion."),
+    "channels": (8, "Each panel is at its best local criterion and window."),
 }
 
 
@@ -28,7 +29,7 @@ def _example_plots(data: xr.Dataset, voices: Marks) -> list[Plot]:
             "masking_fig1_mask",
             "Figure 1: an ideal binary mask",
             "One word's cochleagram, the noise's, and the mask at the start of the search. The mask is 1 "
-            "(black) where the word's level less the noise's exceeds the local criterion.",
+            "(black) where the word's level minus the noise's exceeds the local criterion.",
             partial(draw_mask, data),
             voices,
         ),
@@ -54,15 +55,19 @@ def _correlation_plots(data: xr.Dataset, marks: Marks) -> list[Plot]:
                 f"masking_fig{figure}_{listening}" if figure else f"masking_listening{index}",
                 f"{f'Figure {figure}: overlap' if figure else 'Overlap'} and words heard in {listening} "
                 "listening",
-                "Each point is a word, at the start of the search; r comes with its 95% interval. Up to "
-                f"{MOST_NUMBERED} words are numbered, as in masking_words.csv.",
+                "Each point is a word, at the start of the search. The first r is the paper's, over all "
+                "words, so it moves if one story is simply heard more. The r within strata does not, and has "
+                f"a 95% interval. Up to {MOST_NUMBERED} words are numbered, as in masking_words.csv.",
                 partial(draw_words, data, listening),
                 marks,
             )
         )
-    for axis, (figure, noun, held) in SEARCH_FIGURES.items():
-        title = f"Figure {figure}: the search over the {noun}"
-        caption = f"The correlation of overlap with times heard. {held} Gaps are cells where it is undefined."
+    for axis, (figure, held) in SEARCH_FIGURES.items():
+        title = f"Figure {figure}: the search over the {AXIS_NOUNS[axis]}"
+        caption = (
+            "The correlation of overlap with times heard, over all words (solid) and within strata (dashed). "
+            f"{held} Gaps are cells where it is undefined."
+        )
         plots.append(
             Plot(f"masking_fig{figure}_{axis}", title, caption, partial(draw_search, data, axis), marks)
         )
@@ -95,6 +100,13 @@ def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
         )
     power_plots, power_tables = ([], []) if power is None else power_parts(power, marks)
     correlated = "correlation" in data
+    listeners = [listener_table(data, marks)] if "hit_rate" in data else []
+    if correlated and not keeps_stories_apart(data):
+        marks += ("stories may be pooled",)
+        summary += (
+            " These tests may have pooled the words of both stories, and then find an effect of overlap "
+            "wherever one story is heard more. Run the sweep again with story in masking.strata, the default."
+        )
     return Section(
         "masking",
         "Masking and listening",
@@ -104,5 +116,5 @@ def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
         power_plots
         + (_example_plots(data, voices) if "example_mask" in data else [])
         + (_correlation_plots(data, marks) if correlated else []),
-        power_tables + tables(data, voices, marks),
+        power_tables + tables(data, voices, marks) + listeners,
     )

@@ -1,6 +1,7 @@
 """The claims of Marchegiani et al. about listeners, judged on this run."""
 
 import math
+from dataclasses import replace
 
 import xarray as xr
 
@@ -8,7 +9,7 @@ from ..estimates import ALPHA, Estimate
 from ..results import labels
 from ..section import Claim, Marks, Verdict, judge
 from ..text import interval, number, p_value
-from .measures import MEASURES, start_correlation
+from .measures import AXIS_NOUNS, MEASURES, grid_edges
 
 #: r at the start of the search, and at its end.
 PAPER_R = {
@@ -21,16 +22,30 @@ PAPER_P = {("undirected", "temporal"): " (p = 0.0007)", ("undirected", "spectral
 PAPER_CONTRAST = "undirected - directed"
 
 
-def _verdict(test: xr.Dataset, expects_effect: bool) -> Verdict:
-    """By the corrected test. Finding no effect never shows that there is none."""
-    p = float(test.get("p_value", math.nan))
+def _corrected_test(test: xr.Dataset, expects_effect: bool) -> tuple[str, Verdict]:
+    """An extreme r with its own p, and their verdict. Finding no effect never shows that there is none."""
+    lowest, highest = float(test["minimum_correlation"]), float(test["partial_correlation"].max())
+    p, two_sided = (float(test.get(name, math.nan)) for name in ("p_value", "p_two_sided"))
+    here = f"lowest r {number(lowest)}; corrected {p_value(p)}"
     if math.isnan(p):
-        return Verdict.NO_DATA
-    if p <= ALPHA and test["minimum_correlation"] < 0:
-        return Verdict.HOLDS if expects_effect else Verdict.CONTRADICTED
-    if expects_effect and start_correlation(test).low > 0:
-        return Verdict.CONTRADICTED
-    return Verdict.INCONCLUSIVE
+        return here, Verdict.NO_DATA
+    if p <= ALPHA and lowest < 0:
+        return here, Verdict.HOLDS if expects_effect else Verdict.CONTRADICTED
+    if expects_effect and two_sided <= ALPHA and highest > -lowest:
+        return f"highest r {number(highest)}; corrected two-sided {p_value(two_sided)}", Verdict.CONTRADICTED
+    return here, Verdict.INCONCLUSIVE
+
+
+def _context(test: xr.Dataset) -> str:
+    start, searched = map(number, test["search_correlation"].values[[0, -1]])
+    sentences = [
+        f"The paper's method gives r = {start} at the start and {searched} after the search, with an "
+        f"uncorrected {p_value(float(test.get('p_uncorrected', math.nan)))}."
+    ]
+    for cell, what in (("search", "The search ends"), ("minimum", "The lowest r is")):
+        if edges := grid_edges(test, cell):
+            sentences.append(f"{what} at the grid's edge in {', '.join(AXIS_NOUNS[a] for a in edges)}.")
+    return " ".join(sentences)
 
 
 def _correlation_claim(data: xr.Dataset, listening: str, measure: str, marks: Marks) -> Claim:
@@ -43,18 +58,12 @@ def _correlation_claim(data: xr.Dataset, listening: str, measure: str, marks: Ma
             f"{start}; {searched} after the search{PAPER_P.get((listening, measure), ' (not significant)')}"
         )
     heard = "heard less" if expects_effect else "not heard less"
-    corrected, uncorrected = (
-        p_value(float(test.get(name, math.nan))) for name in ("p_value", "p_uncorrected")
-    )
-    context = f"After the search r is {number(float(test['search_correlation'][-1]))}"
     return Claim(
         f"In {listening} listening, words with more {measure} overlap are {heard}",
-        "r at the start of the search; the verdict follows the test of the whole grid, corrected for "
-        "searching",
+        "The most extreme r within strata on the whole grid, with a p that is corrected for searching",
         paper,
-        f"{interval(start_correlation(test))}; corrected {corrected}",
-        _verdict(test, expects_effect),
-        f"{context}, and the paper's uncorrected test gives {uncorrected}.",
+        *_corrected_test(test, expects_effect),
+        _context(test),
         marks,
     )
 
@@ -64,7 +73,7 @@ def _contrast_claim(data: xr.Dataset, measure: str, marks: Marks) -> Claim:
     difference = Estimate(*(float(row[f"difference{part}"]) for part in ("", "_low", "_high", "_p")))
     return Claim(
         f"{measure.capitalize()} overlap matters less in directed listening",
-        "r at the start, undirected less directed; the claim needs it below 0",
+        "r at the start of the search, undirected minus directed; the claim needs it below 0",
         f"{number(PAPER_R['undirected', measure][0] - PAPER_R['directed', measure][0])}, not tested",
         interval(difference),
         judge(difference, below=True),
@@ -81,4 +90,7 @@ def claims(data: xr.Dataset, marks: Marks) -> list[Claim]:
     ]
     if PAPER_CONTRAST in labels(data, "contrast"):
         found += [_contrast_claim(data, measure, marks) for measure in MEASURES]
-    return found
+    if not data.attrs["simulated_listeners"]:
+        return found
+    # A simulation finds what was put into it, so it can neither support a claim nor contradict it.
+    return [c if c.verdict is Verdict.NO_DATA else replace(c, verdict=Verdict.SIMULATED) for c in found]

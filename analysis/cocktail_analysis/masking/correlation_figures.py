@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from ..estimates import ALPHA, Floats
 from ..results import labels
 from ..style import BLUE, GREY, GUIDE, PALE, RED, WIDTH, legend_above, panels, title_panels
-from ..text import interval, p_value, setting
-from .measures import MEASURES, search_line, start_cell, start_correlation
+from ..text import interval, number, p_value, setting
+from .measures import MEASURES, search_line, start_cell, start_correlation, start_partial_correlation
 
 MEASURE_COLOURS = {"temporal": BLUE, "spectral": RED}
 AXIS_LABELS = {"lc_db": "Local criterion (dB)", "window_ms": "Window (ms)", "channels": "Channels"}
@@ -47,12 +47,19 @@ def draw_words(data: xr.Dataset, listening: str) -> Figure:
         test = data.sel(listening=listening, measure=measure)
         heard = test.get("score", test["heard"]).values
         overlap = 100 * test["overlap"].sel(start_cell(data)).values
-        panel.plot(heard, overlap, "o", color=MEASURE_COLOURS[measure], markeredgewidth=0, markersize=4)
+        for story, fill in ((1, "black"), (2, "white")):
+            own = test["word_story"].values == story
+            look: dict[str, Any] = {"markerfacecolor": fill, "markeredgewidth": 0.7, "markersize": 3.5}
+            panel.plot(heard[own], overlap[own], "ko", label=f"Story {story}", **look)
         _number_points(panel, np.column_stack([heard, overlap]))
         panel.margins(0.07)
-        panel.set(xlabel="Times heard, per occurrence", ylabel=f"{measure.capitalize()} overlap (%)")
-        titles.append(f"{listening}: r = {interval(start_correlation(test))}")
+        panel.set(
+            xlabel=f"Times heard per occurrence, {listening}", ylabel=f"{measure.capitalize()} overlap (%)"
+        )
+        plain, partial = start_correlation(test), start_partial_correlation(test)
+        titles.append(f"r = {number(plain.value)}; within strata {interval(partial)}")
     title_panels(axes.flat, titles)
+    legend_above(figure, axes.flat)
     return figure
 
 
@@ -84,6 +91,8 @@ def draw_search(data: xr.Dataset, axis: str) -> Figure:
             color=MEASURE_COLOURS[test["measure"].item()],
             markersize=2.5,
         )
+        partial = search_line(test, axis, "partial_correlation")
+        panel.plot(partial[axis].values, partial.values, "--", color=GREY, label="Within strata")
         chosen = step[f"search_{axis}"].item(), step["search_correlation"].item()
         panel.plot(*chosen, "ko", fillstyle="none", markersize=7, label="Chosen by the search")
         panel.axhline(0, **GUIDE)

@@ -1,5 +1,6 @@
 """What the report reads from the masking study's correlations."""
 
+import numpy as np
 import xarray as xr
 
 from ..estimates import Estimate, correlation
@@ -7,6 +8,7 @@ from ..estimates import Estimate, correlation
 MEASURES = ("temporal", "spectral")
 #: In the order of the search.
 AXES = ("lc_db", "window_ms", "channels")
+AXIS_NOUNS = {"lc_db": "local criterion", "window_ms": "window", "channels": "number of channels"}
 
 
 def start_cell(data: xr.Dataset) -> dict[str, float]:
@@ -18,10 +20,36 @@ def start_correlation(test: xr.Dataset) -> Estimate:
     return correlation(float(test["correlation"].sel(start_cell(test))), int(test["heard"].count()))
 
 
-def search_line(test: xr.Dataset, axis: str) -> xr.DataArray:
+def start_partial_correlation(test: xr.Dataset) -> Estimate:
+    """The same within strata. Results that do not name each word's stratum give no interval."""
+    r = float(test["partial_correlation"].sel(start_cell(test)))
+    if "stratum" not in test:
+        return Estimate(r)
+    return correlation(r, int(test["stratum"].count()), int(test["stratum"].max()))
+
+
+def keeps_stories_apart(data: xr.Dataset) -> bool:
+    """Whether the results show that no stratum holds words of both stories."""
+    if "stratum" not in data:
+        return False
+    first = data["word_story"].values == 1
+    return not any(np.isin(strata[first], strata[~first]).any() for strata in data["stratum"].values)
+
+
+def grid_edges(test: xr.Dataset, cell: str) -> list[str]:
+    """The axes with several values on which the cell, "search" or "minimum", is the first or the last."""
+    ended = test.isel(step=-1)
+    return [
+        axis
+        for axis in AXES
+        if test.sizes[axis] > 1 and ended[f"{cell}_{axis}"].item() in test[axis].values[[0, -1]]
+    ]
+
+
+def search_line(test: xr.Dataset, axis: str, name: str = "correlation") -> xr.DataArray:
     """r along one axis, with the others where the search had them when it came to this one."""
     held = {other: test[f"search_{other}"].sel(step=axis).item() for other in AXES if other != axis}
-    return test["correlation"].sel(held).sortby(axis)
+    return test[name].sel(held).sortby(axis)
 
 
 def followed_and_ignored(data: xr.Dataset) -> xr.Dataset:

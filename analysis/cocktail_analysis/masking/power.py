@@ -15,6 +15,8 @@ from ..text import count, setting
 
 WANTED = 0.8
 TEST_LABELS = {"undirected": "Undirected test", "difference": "Difference from directed"}
+#: How often each test may find an effect where there is none. The difference uses one end of a 95% interval.
+LEVELS = {"undirected": ALPHA, "difference": ALPHA / 2}
 #: Beyond this many, the figure shows evenly spaced slopes, and the table all.
 MOST_SLOPES = 6
 
@@ -42,7 +44,7 @@ def _draw(power: xr.Dataset) -> Figure:
                     markersize=3,
                     label=f"{words} words a story",
                 )
-            panel.axhline(WANTED if slope else ALPHA, **GUIDE)
+            panel.axhline(WANTED if slope else LEVELS[test], **GUIDE)
     ticks = listeners[:: 1 + listeners.size // 7]
     for panel in axes[-1]:
         panel.set(xscale="log", xlabel="Listeners", ylim=(-0.03, 1.03))
@@ -79,7 +81,8 @@ def power_parts(power: xr.Dataset, marks: Marks) -> tuple[list[Plot], list[Table
         "undirected listening; below, its difference from directed listening. The slope is the change in the "
         "log-odds of hearing a word for one standard deviation of overlap. Each listener answers "
         f"{count(int(power.attrs['presentations']), 'list')} for each stimulus and task. Grey lines mark "
-        f"{WANTED:.0%}, or {ALPHA:.0%} where there is no effect."
+        f"{WANTED:.0%}. Where there is no effect they mark each test's level: "
+        f"{LEVELS['undirected']:.0%} above and {LEVELS['difference']:.1%} below."
     )
     rows = tidy(power[["power", "mean_correlation"]])
     intervals = pd.DataFrame(estimate.columns("power") for estimate in _estimates(power, rows["power"]))

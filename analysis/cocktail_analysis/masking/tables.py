@@ -7,7 +7,15 @@ import xarray as xr
 from ..results import labels
 from ..section import Marks, Table
 from ..tables import tidy
-from .measures import AXES, MEASURES, followed_and_ignored, start_cell, start_correlation
+from .measures import (
+    AXES,
+    MEASURES,
+    followed_and_ignored,
+    grid_edges,
+    start_cell,
+    start_correlation,
+    start_partial_correlation,
+)
 
 UNIT_SUFFIXES = {"s": "_s", "dB": "_db"}
 
@@ -25,10 +33,18 @@ def _words(data: xr.Dataset) -> xr.Dataset:
     return words
 
 
+def _test_row(test: xr.Dataset) -> dict[str, object]:
+    return {
+        **{name: test[name].item() for name in ("listening", "measure")},
+        **start_correlation(test).columns("start_r"),
+        **start_partial_correlation(test).columns("start_partial_r"),
+        **{f"{cell}_at_edge": " ".join(grid_edges(test, cell)) for cell in ("search", "minimum")},
+    }
+
+
 def _tests(data: xr.Dataset) -> pd.DataFrame:
     starts = pd.DataFrame(
-        {"listening": name, "measure": measure}
-        | start_correlation(data.sel(listening=name, measure=measure)).columns("start_r")
+        _test_row(data.sel(listening=name, measure=measure))
         for name in labels(data, "listening")
         for measure in MEASURES
     )
@@ -53,8 +69,15 @@ def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
             "search_correlation",
             *(f"search_{axis}" for axis in AXES),
         )
-        caption = "Each search, with its corrected p value and the paper's uncorrected one."
-        add("tests", caption, pd.concat(map(_tests, parts)), (*shown, "p_value", "p_uncorrected"))
+        caption = (
+            "The paper's search and its uncorrected p, then the lowest r within strata and its corrected p."
+        )
+        add(
+            "tests",
+            caption,
+            pd.concat(map(_tests, parts)),
+            (*shown, "search_at_edge", "p_uncorrected", "minimum_correlation", "p_value"),
+        )
         cells = _with_dimensions(data, *map(str, data["correlation"].dims))
         add("grid", "The correlation in every cell of the grid.", tidy(cells))
     if "difference" in data:
@@ -66,8 +89,6 @@ def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
             "Each word's times-heard score.",
             tidy(data[["heard"]].merge(words)).dropna(subset="heard"),
         )
-        rates = tidy(data[["hit_rate", "false_alarm_rate"]]).dropna(subset="hit_rate")
-        add("listeners", "Each listener's hit and false-alarm rates.", rates)
         answers = tidy(data[["ticks", "presentations"]].merge(words)).dropna(subset="ticks")
         add("answers", "Listener × word, with each word's properties, for mixed models.", answers)
     return found
