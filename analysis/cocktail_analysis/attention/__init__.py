@@ -19,7 +19,7 @@ from .variants import Variant
 def _left_out(shared: xr.Dataset) -> list[str]:
     reasons = {"dropped_clips": "clips that hold no speech", "repeated_sound": "s of sound that occurs twice"}
     return [
-        "Left out of SP1 and SP2: {:,.0f} and {:,.0f} {}.".format(*shared[name].values, reason)
+        f"Left out of SP1 and SP2: {' and '.join(f'{x:,.0f}' for x in shared[name].values)} {reason}."
         for name, reason in reasons.items()
         if name in shared and shared[name].any()
     ]

@@ -95,8 +95,8 @@ def _early_stages(variant: Variant, marks: Marks) -> Claim:
             context += " The two disagree, as they do when gates work together or stand in for each other."
     return Claim(
         "Early stages dominate",
-        "Mean single-stage AMI, lower half minus upper half; the claim needs it above 0, and likewise for the "
-        "AMI lost when a stage is left out",
+        "Mean single-stage AMI, lower half minus upper half; the claim needs it above 0, and likewise for "
+        "the AMI lost when a stage is left out",
         "S3 and below carry most of the effect",
         interval(variant.early_advantage, 3),
         verdict,

@@ -46,13 +46,13 @@ def sentences(sweep: str, whole: xr.Dataset) -> list[str]:
     found = []
     if changed := departures(sweep):
         found.append(
-            f"The training recipe was not the paper's: {', '.join(changed)}. Which stages carry attention can "
-            "depend on it."
+            f"The training recipe was not the paper's: {', '.join(changed)}. Which stages carry attention "
+            "can depend on it."
         )
     pairs = [f" of {pair}" for pair in labels(whole, "pair") if at_chance(whole, {"pair": pair})]
     if pairs or ("pair" not in whole.dims and at_chance(whole, {})):
         found.append(
-            f"FeatureNet names the talkers{' and'.join(pairs)} no better than chance. Either one person is both "
-            "talkers, or it needs more steps or test clips."
+            f"FeatureNet names the talkers{' and'.join(pairs)} no better than chance. Either one person "
+            "is both talkers, or it needs more steps or test clips."
         )
     return found

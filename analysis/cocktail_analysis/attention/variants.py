@@ -162,8 +162,8 @@ class Variant:
     def dominance(self, measure: str = "single") -> Estimate:
         """What decides whether the early stages dominate.
 
-        Gates that work together do little alone, and gates that can stand in for each other are not missed. So
-        the stages alone and the stages left out must agree. Shapley shares already weigh both.
+        Gates that work together do little alone, and gates that can stand in for each other are not missed.
+        So the stages alone and the stages left out must agree. Shapley shares already weigh both.
         """
         own = self.advantage(measure)
         return spanning(own, self.advantage("left_out")) if measure == "single" else own

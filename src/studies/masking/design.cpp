@@ -89,12 +89,6 @@ void check_condition(const Condition& condition, const Design& design, const Set
                                 "correlate with it; check the column heard",
                                 condition.name, condition.score[0]));
   }
-  if (condition.name != "undirected" && !condition.by_story) {
-    log::warning(
-        fmt::format("if more {} listeners followed one story than the other, their p is too low; add the "
-                    "column attended to the answers, or story to masking.strata",
-                    condition.name));
-  }
   if (const double count = stats::count_permutations(condition.strata); count < kFewPermutations) {
     log::warning(
         fmt::format("the words of {} listening have only {} orders within their strata, so p cannot fall "

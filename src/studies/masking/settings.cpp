@@ -38,7 +38,7 @@ std::set<std::string> read_names(const Setting& list) {
 
 SimulationSettings read_simulation(const Setting& section) {
   section.allow({"listeners", "presentations", "words", "max_occurrences", "foils", "measure", "slope",
-                 "directed_slope"});
+                 "directed_slope", "story_advantage"});
   SimulationSettings settings{
       .listeners = section["listeners"].integer({1, 1000}, 10),
       .presentations = section["presentations"].integer({1, 20}, 3),
@@ -46,7 +46,8 @@ SimulationSettings read_simulation(const Setting& section) {
       .foils = section["foils"].integer({0, 1000}, 24),
       .measure = section["measure"].choice(kMeasures, kMeasures[0]) == kMeasures[0] ? 0U : 1U,
       .slope = section["slope"].number({-100, 100}, -0.75),
-      .directed_slope = section["directed_slope"].number({-100, 100}, 0)};
+      .directed_slope = section["directed_slope"].number({-100, 100}, 0),
+      .story_advantage = section["story_advantage"].number({-100, 100}, 0)};
   if (section["words"].is_list()) {
     std::set<std::string> listed;
     for (const std::string& word : read_names(section["words"])) listed.insert(words::normalise(word));
@@ -130,11 +131,11 @@ MaskSettings read_masks(const Setting& section) {
 
 StrataSettings read_strata(const Setting& list) {
   std::set<std::string> names;
-  for (const Setting& item : list.items("[occurrences, stimulus, attended]")) {
+  for (const Setting& item : list.items("[occurrences, stimulus, story]")) {
     names.insert(item.choice({"occurrences", "stimulus", "story", "attended"}));
   }
-  return {names.contains("occurrences"), names.contains("stimulus"), names.contains("story"),
-          names.contains("attended")};
+  return {names.contains("occurrences"), names.contains("stimulus"),
+          names.contains("story") || names.contains("attended")};
 }
 
 }  // namespace

@@ -37,9 +37,7 @@ struct MaskSettings {
 struct StrataSettings {
   bool occurrences = true;
   bool stimulus = true;
-  bool story = false;
-  /// The story, in conditions whose answers say which one was attended.
-  bool attended = true;
+  bool story = true;
 };
 
 struct SimulationSettings {
@@ -54,6 +52,8 @@ struct SimulationSettings {
   size_t measure;
   double slope;
   double directed_slope;
+  /// The log-odds by which undirected listeners hear story 1 more than story 2, whatever the overlaps.
+  double story_advantage;
 };
 
 /// The axes of power planning, each of which replaces one value of the simulation.

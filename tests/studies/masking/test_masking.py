@@ -64,9 +64,8 @@ def test_results_match_numpy(study, finished):
     rng = np.random.default_rng(2)
     for listening, measure in np.ndindex(2, 2):
         test = ours.isel(listening=listening, measure=measure)
-        peer = reference.analyse(
-            test.overlap.values, test.heard.values, test.word_occurrences.values, 10_000, rng
-        )
+        strata = reference.default_strata(test.word_story.values, test.word_occurrences.values)
+        peer = reference.analyse(test.overlap.values, test.heard.values, strata, 10_000, rng)
         for name in ("correlation", "partial_correlation"):
             np.testing.assert_allclose(test[name], peer[name], atol=1e-12)
         for name in ("p_value", "p_adjusted", "p_two_sided", "p_uncorrected"):
@@ -76,7 +75,7 @@ def test_results_match_numpy(study, finished):
         assert test.p_value == (1 + (test.null_minimum <= test.minimum_correlation + 1e-12).sum()) / 10_001
     assert ours.correlation.isnull().any()
 
-    start = ours.correlation.sel(channels=32, window_ms=20, lc_db=-4)
+    start = ours.partial_correlation.sel(channels=32, window_ms=20, lc_db=-4)
     np.testing.assert_allclose(ours.difference[0], start[0] - start[1], atol=1e-12)
     np.testing.assert_allclose(
         [ours.difference_low[0], ours.difference_high[0]], theirs["interval"], atol=0.03
@@ -211,10 +210,10 @@ def test_few_words_are_enumerated_with_a_warning(folder):
     write_rows(
         folder / "answers.csv", HEADER, random_answers(["autumn", "coast", "lagoon", "bakery", "flour"])
     )
-    assert "only 120 orders" in run(folder, SMALL).stderr
+    assert "only 12 orders" in run(folder, SMALL).stderr
     ours = load(folder / "out")
-    assert (ours.shuffles == 120).all()
-    assert (ours.null_minimum.count("permutation") == 120).all()
+    assert (ours.shuffles == 12).all()
+    assert (ours.null_minimum.count("permutation") == 12).all()
 
 
 @pytest.mark.parametrize(

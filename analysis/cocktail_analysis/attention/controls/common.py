@@ -34,7 +34,7 @@ def with_interval(name: str) -> tuple[str, ...]:
 
 
 def advantages(variant: Variant) -> Row:
-    """Columns with early less late and its verdict, by stages alone and left out, and by any Shapley shares."""
+    """Columns with early less late and its verdict, by stages alone and left out, and by any shares."""
     row: Row = {**variant.advantage("left_out").columns("left_out_advantage")}
     for measure in dict.fromkeys(["single", best_measure(variant)]):
         row |= variant.advantage(measure).columns(f"{measure}_advantage")
