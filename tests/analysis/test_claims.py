@@ -138,7 +138,7 @@ def test_the_gdmm_is_judged_at_the_default_reading_by_a_paired_test(results, res
 )
 def test_the_gdmm_claim_holds_only_if_the_error_itself_rises_more(results, weak_rise, verdict):
     data = results["/gdmm"]
-    for attention, baseline, rise in (
+    for strength, baseline, rise in (
         ("strong", 0.08, 0.04),
         ("weak", 0.23, weak_rise + np.tile([-1e-3, 1e-3], 5)),
     ):
