@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "words/table.hpp"
 #include "words/text.hpp"
+#include "words/ticks.hpp"
 
 namespace cocktail::words {
 namespace {
@@ -19,29 +20,14 @@ std::string spelled_out(const std::string& listening) {
   return listening == "undir" || listening == "dir" ? listening + "ected" : listening;
 }
 
-uint8_t read_heard(const Table& row) {
-  const std::string value = ascii_lower(row.optional("heard"));
-  if (value == "yes" || value == "true" || parse_number(value) == 1) return 1;
-  if (value == "no" || value == "false" || parse_number(value) == 0) return 0;
-  row.refuse(
-      fmt::format("heard is '{}' for listener {} and the word '{}'; use 1 or 0, yes or no, true or false",
-                  row.optional("heard"), row.text("listener"), row.text("word")));
-}
-
 int read_attended(const Table& row) {
-  const std::string value = ascii_lower(row.optional("attended"));
-  if (value.empty() || value == "na" || value == "n/a" || value == "nan") return 0;
-  const double story = parse_number(value).value_or(-1);
+  const std::string_view value = row.optional("attended");
+  if (value.empty() || is_not_available(value)) return 0;
+  const double story = parse_decimal(value).value_or(-1);
   if (story != 0 && story != 1 && story != 2) {
     row.refuse(fmt::format("attended is '{}'; use 1 or 2, or leave it empty", row.optional("attended")));
   }
   return static_cast<int>(story);
-}
-
-std::string read_label(const Table& row, std::string_view column) {
-  std::string label = normalise(row.text(column));
-  if (label.empty()) row.refuse(fmt::format("{} is '{}'; use letters or digits", column, row.text(column)));
-  return label;
 }
 
 /// "s" and 16 random hexadecimal digits.
@@ -68,7 +54,7 @@ AnswerReader::AnswerReader(const std::vector<std::string>& stimuli, Selection se
 
 size_t AnswerReader::stimulus_of(const Table& row) const {
   if (stimuli_.size() == 1 && row.optional("stimulus").empty()) return 0;
-  const std::string name = read_label(row, "stimulus");
+  const std::string name = row.label("stimulus");
   const auto found = std::ranges::find(stimuli_, name);
   if (found == stimuli_.end()) {
     row.refuse(fmt::format("stimulus is '{}', which the sweep lacks; {}", name, suggest(name, stimuli_)));
@@ -76,30 +62,38 @@ size_t AnswerReader::stimulus_of(const Table& row) const {
   return found - stimuli_.begin();
 }
 
+bool AnswerReader::counts(const Table& row) const {
+  return !selection_.excluded_listeners.contains(std::string(row.text("listener"))) &&
+         (selection_.presentations.empty() ||
+          selection_.presentations.contains(std::string(row.optional("presentation"))));
+}
+
 void AnswerReader::add(std::string_view text, const std::string& source) {
-  std::vector<std::string> required = {"listener", "listening", "word", "heard"};
+  std::vector<std::string> required = {"listener", "listening"};
   if (stimuli_.size() > 1) required.emplace_back("stimulus");
   if (!selection_.presentations.empty()) required.emplace_back("presentation");
-  for (Table row(text, source, required); row.next();) {
+  Table row(text, source, required);
+  const TickReader ticks(row, [this](const Table& surveyed) { return counts(surveyed); });
+  while (row.next()) {
     const std::string& listener = *listeners_.emplace(row.text("listener")).first;
-    if (selection_.excluded_listeners.contains(listener)) continue;
     const std::string& presentation = *presentations_.emplace(row.optional("presentation")).first;
-    if (!selection_.presentations.empty() && !selection_.presentations.contains(presentation)) continue;
+    if (!counts(row)) continue;
 
     check_origin(row, source);
     const size_t stimulus = stimulus_of(row);
-    const Key key{spelled_out(read_label(row, "listening")), listener, stimulus, presentation};
-    const std::string word = read_label(row, "word");
+    const Key key{spelled_out(row.label("listening")), listener, stimulus, presentation};
     const int attended = read_attended(row);
     const auto [sheet, fresh] = sheets_.try_emplace(key, source, attended);
     Rows& rows = sheet->second;
     if (fresh)
       std::tie(rows.protocol, rows.session) = std::pair(row.optional("protocol"), row.optional("session"));
-    if (!rows.heard.emplace(word, read_heard(row)).second) refuse_repeat(row, source, key);
+    for (const auto& [word, heard] : ticks.read(row)) {
+      if (!rows.heard.emplace(word, heard).second) refuse_repeat(row, word, key);
+      if (!listed_[stimulus].contains(word)) listed_[stimulus][word] = place(source, row.line());
+    }
     if (rows.attended != attended) {
       row.refuse(fmt::format("attended changes within the rows of {}; give one story in all", describe(key)));
     }
-    if (!listed_[stimulus].contains(word)) listed_[stimulus][word] = place(source, row.line());
   }
 }
 
@@ -123,7 +117,7 @@ void AnswerReader::check_origin(const Table& row, const std::string& source) {
   }
 }
 
-void AnswerReader::refuse_repeat(const Table& row, const std::string& source, const Key& key) const {
+void AnswerReader::refuse_repeat(const Table& row, const std::string& word, const Key& key) const {
   const Rows& earlier = sheets_.at(key);
   std::string advice = "remove one row, or tell them apart in the column presentation";
   if (earlier.session != row.optional("session") && is_page_session(earlier.session)) {
@@ -131,11 +125,10 @@ void AnswerReader::refuse_repeat(const Table& row, const std::string& source, co
         "{} is from another session, so if two people had this number, change one's in the "
         "column listener",
         earlier.source);
-  } else if (earlier.source != source) {
+  } else if (earlier.source != row.source()) {
     advice = fmt::format("these answers are in {} too, so remove the copy", earlier.source);
   }
-  row.refuse(
-      fmt::format("'{}' is answered twice by {}; {}", normalise(row.text("word")), describe(key), advice));
+  row.refuse(fmt::format("'{}' is answered twice by {}; {}", word, describe(key), advice));
 }
 
 std::string AnswerReader::describe(const Key& key) const {
@@ -202,26 +195,6 @@ Answers AnswerReader::finish(const std::string& source) const {
   }
   warn_of_unequal_presentations();
   return answers;
-}
-
-std::vector<std::filesystem::path> find_answer_files(const std::filesystem::path& path) {
-  if (!std::filesystem::is_directory(path)) return {path};
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  for (const std::filesystem::path& entry : std::filesystem::directory_iterator(path, error)) {
-    if (entry.filename().string().starts_with('.')) continue;
-    const std::string extension = ascii_lower(entry.extension().string());
-    if (extension == ".csv" || extension == ".tsv") {
-      files.push_back(entry);
-    } else {
-      log::warning(
-          fmt::format("{} is not a .csv or .tsv file, so no answers are read from it", entry.string()));
-    }
-  }
-  if (error) throw UserError(path.string(), "cannot be read: " + error.message());
-  if (files.empty()) throw UserError(path.string(), "holds no answers; add .csv or .tsv files");
-  std::ranges::sort(files);
-  return files;
 }
 
 }  // namespace cocktail::words

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -40,8 +39,8 @@ struct Selection {
   std::string experiment;
 };
 
-/// Collects tables with the columns listener, listening, word and heard, and perhaps stimulus, presentation
-/// and attended. The listening page adds protocol, experiment and session.
+/// Collects tables with the columns listener and listening, and perhaps stimulus, presentation and attended,
+/// beside the ticks that TickReader reads. The listening page adds protocol, experiment and session.
 class AnswerReader {
  public:
   AnswerReader(const std::vector<std::string>& stimuli, Selection selection);
@@ -61,10 +60,11 @@ class AnswerReader {
   /// Listening, listener, stimulus and presentation.
   using Key = std::tuple<std::string, std::string, size_t, std::string>;
 
+  bool counts(const Table& row) const;
   size_t stimulus_of(const Table& row) const;
   std::string describe(const Key& key) const;
   void check_origin(const Table& row, const std::string& source);
-  [[noreturn]] void refuse_repeat(const Table& row, const std::string& source, const Key& key) const;
+  [[noreturn]] void refuse_repeat(const Table& row, const std::string& word, const Key& key) const;
   void check_selection(const std::string& source) const;
   void check_complete(const Key& key, const Rows& rows) const;
   void warn_of_unequal_presentations() const;
@@ -79,8 +79,5 @@ class AnswerReader {
   /// For each stimulus, where each word is first listed.
   std::vector<std::map<std::string, std::string>> listed_;
 };
-
-/// A file stands for itself. A folder gives its .csv and .tsv files, hidden ones aside.
-std::vector<std::filesystem::path> find_answer_files(const std::filesystem::path& path);
 
 }  // namespace cocktail::words

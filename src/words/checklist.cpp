@@ -3,14 +3,34 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "words/text.hpp"
 #include "words/vocabulary.hpp"
 
 namespace cocktail::words {
+namespace {
+
+void require_timed(const std::string& word, const Transcript& story) {
+  const auto found = story.untimed.find(word);
+  if (found == story.untimed.end()) return;
+  throw UserError(
+      place(story.source, found->second.line),
+      fmt::format("the listed word '{}' {}; give each of its occurrences a start and an end of its own", word,
+                  found->second.problem));
+}
+
+void require_single_words(const Transcript& story) {
+  if (2 * std::ranges::count_if(story.words, is_phrase, &Interval::text) <= std::ssize(story.words)) return;
+  throw UserError(story.source,
+                  "holds phrases instead of words; give the times of single words, or check `tier`");
+}
+
+}  // namespace
 
 Concordance concordance(const StoryPair& stories) {
   Concordance result;
   for (size_t story = 0; story < 2; ++story) {
     for (const Interval& word : stories[story].words) result[word.text][story].push_back(word);
+    for (const auto& [word, flaw] : stories[story].untimed) result.try_emplace(word);
   }
   return result;
 }
@@ -20,6 +40,7 @@ std::vector<ListedWord> find_listed(const std::vector<std::string>& checklist, c
   auto occurrences = concordance(stories);
   std::vector<ListedWord> words;
   for (size_t item = 0; item < checklist.size(); ++item) {
+    for (const Transcript& story : stories) require_timed(checklist[item], story);
     const auto& [first, second] = occurrences[checklist[item]];
     if (!first.empty() && !second.empty()) {
       throw UserError(
@@ -36,7 +57,9 @@ std::vector<ListedWord> find_listed(const std::vector<std::string>& checklist, c
 
 std::array<std::vector<std::string>, 2> drawable_words(const StoryPair& stories, size_t max_occurrences) {
   std::array<std::vector<std::string>, 2> drawable;
+  std::ranges::for_each(stories, require_single_words);
   for (const auto& [word, in] : concordance(stories)) {
+    if (is_phrase(word) || stories[0].untimed.contains(word) || stories[1].untimed.contains(word)) continue;
     const size_t story = in[0].empty() ? 1 : 0;
     if (in[1 - story].empty() && in[story].size() <= max_occurrences && long_enough(word)) {
       drawable[story].push_back(word);

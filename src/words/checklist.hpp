@@ -13,7 +13,8 @@ namespace cocktail::words {
 /// The two stories of a stimulus.
 using StoryPair = std::array<Transcript, 2>;
 
-/// Each word's occurrences in either story.
+/// Each word's occurrences in either story. Untimed words are there too, but only with their timed
+/// occurrences.
 using Concordance = std::map<std::string, std::array<std::vector<Interval>, 2>>;
 
 Concordance concordance(const StoryPair& stories);
@@ -29,12 +30,13 @@ struct ListedWord {
   std::vector<Interval> occurrences;
 };
 
-/// The words of the checklist that are not foils. One that both stories hold is a UserError.
+/// The words of the checklist that are not foils. One that both stories hold, or that is untimed, is a
+/// UserError.
 std::vector<ListedWord> find_listed(const std::vector<std::string>& checklist, const StoryPair& stories,
                                     size_t stimulus);
 
 /// Each story's words that have four letters or more, occur at most `max_occurrences` times, and are absent
-/// from the other story. Sorted.
+/// from the other story, phrases and untimed words aside. Sorted.
 std::array<std::vector<std::string>, 2> drawable_words(const StoryPair& stories, size_t max_occurrences);
 
 /// Draws `per_story` of those from each story, sorted.

@@ -53,13 +53,31 @@ std::string column_name(std::string_view heading) {
 
 }  // namespace
 
-Table::Table(std::string_view text, std::string source, const std::vector<std::string>& required)
+Table::Table(std::string_view text, std::string source, const std::vector<std::string>& required,
+             const Aliases& aliases)
     : rest_(text), source_(std::move(source)) {
   if (trim(text).empty()) throw UserError(source_, "is empty; check that it was saved");
-  find_header(required);
+  if (const std::vector<std::string> missing = find_header(required, aliases); !missing.empty()) {
+    throw UserError(source_, fmt::format("has no column named {}; add a header with {}, separated by commas, "
+                                         "semicolons or tabs",
+                                         fmt::join(missing, " or "), fmt::join(required, ", ")));
+  }
 }
 
-void Table::find_header(const std::vector<std::string>& required) {
+bool Table::has_header(std::string_view text, const std::vector<std::string>& required) {
+  return Table(text).find_header(required, {}).empty();
+}
+
+void Table::rename(const Aliases& aliases) {
+  for (const auto& [name, others] : aliases) {
+    for (const std::string& other : others) {
+      if (!has(name)) std::ranges::replace(columns_, other, name);
+    }
+  }
+}
+
+std::vector<std::string> Table::find_header(const std::vector<std::string>& required,
+                                            const Aliases& aliases) {
   std::vector<std::string> fewest_missing = required;
   while (!rest_.empty() && next_line_ <= kMaxTitleLines) {
     const std::string_view line = rest_.substr(0, rest_.find('\n'));
@@ -71,15 +89,14 @@ void Table::find_header(const std::vector<std::string>& required) {
       header_ = take_record(record, separator).value_or(std::vector<std::string>());
       columns_.resize(header_.size());
       std::ranges::transform(header_, columns_.begin(), column_name);
+      rename(aliases);
       std::vector<std::string> missing = required;
       std::erase_if(missing, [&](const std::string& column) { return has(column); });
-      if (missing.empty()) return;
+      if (missing.empty()) return {};
       if (missing.size() < fewest_missing.size()) fewest_missing = missing;
     }
   }
-  throw UserError(source_, fmt::format("has no column named {}; add a header with {}, separated by commas, "
-                                       "semicolons or tabs",
-                                       fmt::join(fewest_missing, " or "), fmt::join(required, ", ")));
+  return fewest_missing;
 }
 
 bool Table::next() {
@@ -102,11 +119,15 @@ bool Table::next() {
 
 bool Table::has(std::string_view column) const { return std::ranges::count(columns_, column) > 0; }
 
-std::string_view Table::optional(std::string_view column) const {
+size_t Table::index_of(std::string_view column) const {
   if (std::ranges::count(columns_, column) > 1) {
     throw UserError(source_, fmt::format("has two columns named {}; rename one", column));
   }
-  const size_t index = std::ranges::find(columns_, column) - columns_.begin();
+  return std::ranges::find(columns_, column) - columns_.begin();
+}
+
+std::string_view Table::optional(std::string_view column) const {
+  const size_t index = index_of(column);
   if (index >= cells_.size()) return {};
   if (cells_[index].find('\n') != std::string::npos) {
     refuse(fmt::format("{} runs over several lines; look for a stray quote", column));
@@ -120,11 +141,15 @@ std::string_view Table::text(std::string_view column) const {
   return cell;
 }
 
+std::string Table::label(std::string_view column) const {
+  std::string label = normalise(text(column));
+  if (label.empty()) refuse(fmt::format("{} is '{}'; use letters or digits", column, text(column)));
+  return label;
+}
+
 double Table::number(std::string_view column) {
   const std::string_view cell = text(column);
-  std::string with_point(cell);
-  std::ranges::replace(with_point, ',', '.');
-  const std::optional<double> value = parse_number(with_point);
+  const std::optional<double> value = parse_decimal(cell);
   if (!value) refuse(fmt::format("{} is '{}'; use a plain number, such as 1234.5", column, cell));
   if (const size_t mark = cell.find_first_of(".,"); mark != std::string_view::npos) {
     if (decimal_mark_ != 0 && decimal_mark_ != cell[mark]) {

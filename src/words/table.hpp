@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,8 +11,14 @@ namespace cocktail::words {
 /// order or case, and shows whether commas, semicolons or tabs separate them. Empty rows are skipped.
 class Table {
  public:
+  /// For some columns, the other names under which they are sought if their own is not there.
+  using Aliases = std::map<std::string, std::vector<std::string>>;
+
   /// `text` must outlive the table.
-  Table(std::string_view text, std::string source, const std::vector<std::string>& required);
+  Table(std::string_view text, std::string source, const std::vector<std::string>& required,
+        const Aliases& aliases = {});
+
+  static bool has_header(std::string_view text, const std::vector<std::string>& required);
 
   /// Moves to the next row, if there is one.
   bool next();
@@ -20,16 +27,32 @@ class Table {
   std::string_view optional(std::string_view column) const;
   /// The same, refusing an empty cell.
   std::string_view text(std::string_view column) const;
+  /// The same normalised, refusing a cell without letters or digits.
+  std::string label(std::string_view column) const;
   /// Takes decimal points or decimal commas, but not both in one file.
   double number(std::string_view column);
 
+  /// The row's cell under one of the headings, trimmed.
+  std::string_view cell(size_t index) const {
+    return index < cells_.size() ? cells_[index] : std::string_view();
+  }
+
   bool has(std::string_view column) const;
+  /// The number of headings if there is no such column.
+  size_t index_of(std::string_view column) const;
+  /// As written.
+  const std::vector<std::string>& headings() const { return header_; }
+  const std::string& source() const { return source_; }
   size_t line() const { return line_; }
   /// Throws "<file:line>: <problem>".
   [[noreturn]] void refuse(std::string_view problem) const;
 
  private:
-  void find_header(const std::vector<std::string>& required);
+  explicit Table(std::string_view text) : rest_(text) {}
+
+  /// The required columns that the best line lacks.
+  std::vector<std::string> find_header(const std::vector<std::string>& required, const Aliases& aliases);
+  void rename(const Aliases& aliases);
 
   std::string_view rest_;
   std::string source_;

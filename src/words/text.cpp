@@ -58,6 +58,28 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string place(std::string_view source, size_t line) { return fmt::format("{}:{}", source, line); }
+std::optional<double> parse_decimal(std::string_view text) {
+  std::string with_point(text);
+  std::ranges::replace(with_point, ',', '.');
+  return parse_number(with_point);
+}
+
+bool is_not_available(std::string_view cell) {
+  const std::string value = ascii_lower(cell);
+  return value == "na" || value == "n/a" || value == "nan" || value == "none" || value == "null";
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find_first_of(separators, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+  }
+  return parts;
+}
+
+std::string place(std::string_view source, size_t line) {
+  return line == 0 ? std::string(source) : fmt::format("{}:{}", source, line);
+}
 
 }  // namespace cocktail::words

@@ -9,7 +9,9 @@
 namespace cocktail::words {
 namespace {
 
-/// Both forms of a TextGrid are the same sequence of numbers and quoted strings. All else is comment.
+constexpr std::string_view kChronological = "Praat chronological TextGrid text file";
+
+/// Every form of a TextGrid is a sequence of numbers and quoted strings. All else is comment.
 class Values {
  public:
   Values(std::string_view text, const std::string& source) : rest_(text), source_(source) {}
@@ -90,32 +92,64 @@ void skip_domain(Values& values) {
   values.number("an end time");
 }
 
+/// A tier as it is read. Those of points keep no entries.
+struct AnyTier {
+  bool has_intervals;
+  Tier tier;
+};
+
+AnyTier read_heading(Values& values) {
+  const std::string kind = values.string("a tier's class");
+  if (kind != "IntervalTier" && kind != "TextTier")
+    values.refuse(fmt::format("has a tier of class '{}'", kind));
+  AnyTier heading{kind == "IntervalTier", {.name = values.string("a tier's name")}};
+  skip_domain(values);
+  return heading;
+}
+
+void read_entry(Values& values, AnyTier& into) {
+  if (into.has_intervals) {
+    into.tier.intervals.push_back(read_interval(values));
+  } else {
+    values.number("a point's time");
+    values.string("a point's mark");
+  }
+}
+
 }  // namespace
+
+bool is_textgrid(std::string_view text) {
+  const std::string_view head = text.substr(0, 200);
+  return head.find("ooTextFile") != std::string_view::npos ||
+         head.find(kChronological) != std::string_view::npos;
+}
 
 std::vector<Tier> parse_textgrid(std::string_view text, const std::string& source) {
   Values values(text, source);
-  if (!values.string("the file type").starts_with("ooTextFile") || values.string("the class") != "TextGrid") {
+  const std::string type = values.string("the file type");
+  const bool chronological = type == kChronological;
+  if (!chronological && (!type.starts_with("ooTextFile") || values.string("the class") != "TextGrid")) {
     values.refuse("is not a TextGrid");
   }
   skip_domain(values);
-  std::vector<Tier> tiers;
+  std::vector<AnyTier> all;
   for (size_t left = values.count("the number of tiers"); left > 0; --left) {
-    const std::string kind = values.string("a tier's class");
-    if (kind != "IntervalTier" && kind != "TextTier")
-      values.refuse(fmt::format("has a tier of class '{}'", kind));
-    Tier tier{.name = values.string("a tier's name")};
-    skip_domain(values);
-    for (size_t entries = values.count("a tier's size"); entries > 0; --entries) {
-      if (kind == "IntervalTier") {
-        tier.intervals.push_back(read_interval(values));
-      } else {
-        values.number("a point's time");
-        values.string("a point's mark");
-      }
-    }
-    if (kind == "IntervalTier") tiers.push_back(std::move(tier));
+    all.push_back(read_heading(values));
+    if (chronological) continue;
+    for (size_t entries = values.count("a tier's size"); entries > 0; --entries)
+      read_entry(values, all.back());
+  }
+  // This form lists all entries after the last heading, each behind the number of its tier.
+  while (chronological && !values.at_end()) {
+    const size_t number = values.count("a tier's number");
+    if (number < 1 || number > all.size()) values.refuse(fmt::format("has no tier {}", number));
+    read_entry(values, all[number - 1]);
   }
   if (!values.at_end()) values.refuse("goes on past the sizes that it gives");
+  std::vector<Tier> tiers;
+  for (auto& [has_intervals, tier] : all) {
+    if (has_intervals) tiers.push_back(std::move(tier));
+  }
   return tiers;
 }
 

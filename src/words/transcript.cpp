@@ -3,21 +3,27 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
 #include "core/errors.hpp"
-#include "words/table.hpp"
+#include "words/label.hpp"
 #include "words/text.hpp"
+#include "words/time_table.hpp"
+#include "words/vocabulary.hpp"
+#include "words/whisper.hpp"
 
 namespace cocktail::words {
 namespace {
 
 /// Aligners round times to hundredths of a second, so a last word may end just past its recording.
 constexpr double kRoundingSeconds = 0.01;
+/// Recognisers guess at the last word's end. Times that run on for longer belong to another recording.
+constexpr double kOverrunSeconds = 1;
 
-std::vector<Interval> choose_tier(const std::vector<Tier>& tiers, const std::string& source,
-                                  const std::optional<std::string>& wanted) {
+const Tier& choose_tier(const std::vector<Tier>& tiers, const std::string& source,
+                        const std::optional<std::string>& wanted) {
   std::vector<std::string> names;
   std::vector<const Tier*> matches;
   for (const Tier& tier : tiers) {
@@ -29,31 +35,59 @@ std::vector<Interval> choose_tier(const std::vector<Tier>& tiers, const std::str
   }
   if (matches.size() > 1)
     std::erase_if(matches, [&](const Tier* tier) { return wanted && tier->name != *wanted; });
-  if (matches.size() == 1) return matches[0]->intervals;
+  if (matches.size() == 1) return *matches[0];
   throw UserError(source,
                   fmt::format("has {} interval tier called '{}'; set `tier` to one of {}",
                               matches.empty() ? "no" : "more than one", wanted.value_or("words"), names));
 }
 
-std::vector<Interval> parse_rows(std::string_view text, const std::string& source) {
-  std::vector<Interval> labels;
-  for (Table table(text, source, {"word", "start_s", "end_s"}); table.next();) {
-    labels.push_back(
-        {std::string(table.optional("word")), table.number("start_s"), table.number("end_s"), table.line()});
+std::vector<Tier> parse_tiers(std::string_view text, const std::string& source) {
+  if (is_textgrid(text)) return parse_textgrid(text, source);
+  if (is_json(text)) return {{"", parse_whisper(text, source)}};
+  if (is_label_track(text)) return {{"", parse_label_track(text, source)}};
+  return parse_time_table(text, source);
+}
+
+bool is_timed(const Interval& label) {
+  return !std::isnan(label.start_s) && !std::isnan(label.end_s) && label.start_s != label.end_s;
+}
+
+/// Notes a label without times, and the words of a label that holds several.
+void note_flaws(const Interval& label, std::map<std::string, Flaw>& untimed) {
+  if (!is_timed(label)) {
+    untimed.try_emplace(label.text, label.line,
+                        label.start_s == label.end_s ? fmt::format("starts and ends at {} s", label.start_s)
+                                                     : "lacks a start or an end");
   }
-  return labels;
+  const std::vector<std::string> parts = split_words(label.text);
+  if (parts.size() < 2) return;
+  for (const std::string& part : parts) {
+    if (part.size() == 1 && !is_phrase(label.text)) continue;  // A letter of "a.m.".
+    untimed.try_emplace(part, label.line, fmt::format("is only a part of the phrase '{:.60}'", label.text));
+  }
+}
+
+void require_words(const Transcript& transcript) {
+  if (!transcript.words.empty()) return;
+  throw UserError(transcript.source,
+                  "holds no words that last any time; give each word with its start and end");
 }
 
 }  // namespace
 
 Transcript make_transcript(std::vector<Interval> labels, const std::string& source) {
-  for (Interval& label : labels) label.text = normalise(label.text);
-  std::erase_if(labels, [](const Interval& label) { return label.text.empty(); });
-  if (labels.empty()) throw UserError(source, "holds no words; give each word of the story with its times");
-  std::ranges::stable_sort(labels, {}, &Interval::start_s);
+  Transcript transcript{source};
+  for (Interval& label : labels) {
+    label.text = normalise(label.text);
+    if (label.text.empty()) continue;
+    note_flaws(label, transcript.untimed);
+    if (is_timed(label)) transcript.words.push_back(std::move(label));
+  }
+  require_words(transcript);
+  std::ranges::stable_sort(transcript.words, {}, &Interval::start_s);
 
   std::map<std::string_view, const Interval*> latest;
-  for (const Interval& word : labels) {
+  for (const Interval& word : transcript.words) {
     if (word.start_s < 0 || word.end_s <= word.start_s) {
       throw UserError(
           place(source, word.line),
@@ -67,27 +101,43 @@ Transcript make_transcript(std::vector<Interval> labels, const std::string& sour
                                   word.text, word.start_s, earlier->line));
     }
   }
-  return {source, std::move(labels)};
+  return transcript;
 }
 
 Transcript parse_transcript(std::string_view text, const std::string& source,
                             const std::optional<std::string>& tier) {
-  if (text.substr(0, 200).find("ooTextFile") != std::string_view::npos) {
-    return make_transcript(choose_tier(parse_textgrid(text, source), source, tier), source);
-  }
-  if (tier)
+  std::vector<Tier> tiers = parse_tiers(text, source);
+  if (tier && !is_textgrid(text) && tiers[0].name.empty())
     throw UserError(source, fmt::format("is not a TextGrid, so it has no tier '{}'; remove `tier`", *tier));
-  return make_transcript(parse_rows(text, source), source);
+  for (Tier& each : tiers) {
+    for (Interval& label : each.intervals) label.text = word_of_label(label.text);
+  }
+  const Tier& chosen = choose_tier(tiers, source, tier);
+  Transcript transcript = make_transcript(chosen.intervals, source);
+  for (const Tier& other : tiers) {
+    if (&other == &chosen) continue;
+    for (const Interval& label : other.intervals) {
+      for (const std::string& word : split_words(label.text))
+        transcript.other_tiers.try_emplace(word, other.name);
+    }
+  }
+  return transcript;
 }
 
-void check_within(const Transcript& transcript, double seconds, const std::string& audio) {
+void fit_within(Transcript& transcript, double seconds, const std::string& audio) {
+  const auto overruns = [&](const Interval& word) { return word.end_s > seconds + kRoundingSeconds; };
   for (const Interval& word : transcript.words) {
-    if (word.end_s <= seconds + kRoundingSeconds) continue;
-    throw UserError(
-        place(transcript.source, word.line),
-        fmt::format("'{}' ends at {} s, but {} lasts {:.2f} s; give that recording's times, in seconds",
-                    word.text, word.end_s, audio, seconds));
+    if (!overruns(word)) continue;
+    const std::string problem =
+        fmt::format("ends at {} s, but {} lasts {:.2f} s", word.end_s, audio, seconds);
+    if (word.end_s > seconds + kOverrunSeconds) {
+      throw UserError(place(transcript.source, word.line),
+                      fmt::format("'{}' {}; give that recording's times, in seconds", word.text, problem));
+    }
+    transcript.untimed.try_emplace(word.text, word.line, problem);
   }
+  std::erase_if(transcript.words, overruns);
+  require_words(transcript);
 }
 
 }  // namespace cocktail::words

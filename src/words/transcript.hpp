@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,22 +10,34 @@
 
 namespace cocktail::words {
 
+/// Why an occurrence of a word cannot be measured.
+struct Flaw {
+  size_t line = 0;
+  /// Completes "The word ...".
+  std::string problem;
+};
+
 /// The words of a story, normalised and in order of time.
 struct Transcript {
   /// The file that they come from.
   std::string source;
   std::vector<Interval> words;
+  /// Words that are said at least once without usable times. They can be neither listed words nor foils.
+  std::map<std::string, Flaw> untimed;
+  /// The words of the file's other tiers, each with the name of one that holds it.
+  std::map<std::string, std::string> other_tiers;
 };
 
 /// Normalises the labels, drops those that hold no word, and checks the times.
 Transcript make_transcript(std::vector<Interval> labels, const std::string& source);
 
-/// Reads a TextGrid, or a table with the columns word, start_s and end_s. Without `tier`, a TextGrid's words
-/// are in the tier called words or word, or in its only interval tier.
+/// Reads a TextGrid, a table, Audacity's labels or Whisper's JSON. Without `tier`, the words of a file with
+/// tiers are in the one called words or word, or in its only one.
 Transcript parse_transcript(std::string_view text, const std::string& source,
                             const std::optional<std::string>& tier = {});
 
-/// Refuses words that end after the recording, which `audio` names.
-void check_within(const Transcript& transcript, double seconds, const std::string& audio);
+/// Takes words that end a little after the recording, which `audio` names, for untimed. Later ones are
+/// refused.
+void fit_within(Transcript& transcript, double seconds, const std::string& audio);
 
 }  // namespace cocktail::words

@@ -80,6 +80,8 @@ bool long_enough(std::string_view word) {
   return letters >= kShortestDrawnWord;
 }
 
+bool is_phrase(std::string_view label) { return label.find_first_of(" \t\n") != std::string_view::npos; }
+
 bool is_function_word(std::string_view word) {
   static const std::vector<std::string> listed = split_words(kFunctionWords);
   return std::ranges::find(listed, word) != listed.end();

@@ -13,6 +13,8 @@ inline constexpr size_t kShortestDrawnWord = 4;
 
 bool long_enough(std::string_view word);
 
+bool is_phrase(std::string_view label);
+
 /// Articles, pronouns, auxiliaries, prepositions, conjunctions, numbers and the like.
 bool is_function_word(std::string_view word);
 

@@ -13,15 +13,6 @@ namespace {
 
 constexpr std::string_view kSeparators = ",;\t";
 
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  for (size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
-    end = std::min(text.find_first_of(separators, start), text.size());
-    parts.push_back(text.substr(start, end - start));
-  }
-  return parts;
-}
-
 /// A heading counts only above the first word, since "foil" and "word" may be listed too.
 std::optional<std::string> find_heading(const std::vector<std::string_view>& lines) {
   static const std::set<std::string> headings = {"words", "foil", "foils", "checklist"};

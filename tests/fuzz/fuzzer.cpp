@@ -12,7 +12,9 @@
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
+#include "words/answer_key.hpp"
 #include "words/answers.hpp"
+#include "words/foils.hpp"
 #include "words/script.hpp"
 #include "words/text.hpp"
 #include "words/transcript.hpp"
@@ -49,7 +51,10 @@ void read_sweep(const std::string& bytes) {
 }
 
 void read_times(const std::string& bytes) {
-  const words::Transcript transcript = words::parse_transcript(decode_text(bytes, "times"), "times");
+  words::Transcript transcript = words::parse_transcript(decode_text(bytes, "times"), "times");
+  words::fit_within(transcript, 2, "sound");
+  const words::StoryPair stories = {transcript, transcript};
+  words::NearMisses(stories).by_spelling_or_stem("whale");
   ensure(std::ranges::is_sorted(transcript.words, {}, &words::Interval::start_s), "out of order");
   for (const words::Interval& word : transcript.words)
     ensure(word.start_s >= 0 && word.end_s > word.start_s && !word.text.empty(), "not a word");
@@ -61,6 +66,13 @@ void read_answers(const std::string& bytes) {
   const words::Answers answers = reader.finish("answers");
   for (const words::Sheet& sheet : answers.sheets)
     ensure(sheet.heard.size() == answers.checklists[0].size(), "a sheet is not whole");
+}
+
+void read_key(const std::string& bytes) {
+  const words::AnswerKey key(decode_text(bytes, "key"), "key");
+  unless_refused([&] { key.check_answers({"oven", "whales"}, "answers"); });
+  key.check_stories(
+      {words::make_transcript({{"whales", 0, 1}}, "one"), words::make_transcript({{"bread", 0, 1}}, "two")});
 }
 
 void read_list(const std::string& bytes) {
@@ -88,8 +100,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
   using namespace cocktail;
   static const auto read =
       std::map<std::string, void (*)(const std::string&)>{
-          {"sweep", read_sweep}, {"textgrid", read_times}, {"table", read_times}, {"answers", read_answers},
-          {"list", read_list},   {"script", read_script},  {"audio", read_audio}}
+          {"sweep", read_sweep},   {"textgrid", read_times},  {"table", read_times}, {"labels", read_times},
+          {"whisper", read_times}, {"answers", read_answers}, {"key", read_key},     {"list", read_list},
+          {"script", read_script}, {"audio", read_audio}}
           .at(std::getenv("PARSER"));
   log::mute_warnings();
   unless_refused([&] { read({bytes, size}); });

@@ -7,6 +7,7 @@
 #include "support/damage.hpp"
 #include "support/helpers.hpp"
 #include "words/checklist.hpp"
+#include "words/label.hpp"
 #include "words/text.hpp"
 
 namespace cocktail::words {
@@ -56,6 +57,49 @@ TEST(Transcript, AllFormsGiveTheSameWords) {
   }
 }
 
+TEST(Transcript, AlignersExportsGiveTheSameWords) {
+  for (
+      const std::string text :
+      {"word,start,end\n<s>,0,0.25\ngrey(2),0.25,1\nwhales,1,1.5\n[NOISE],1.5,2\nsil,2,3\n,,",
+       "word,start,end,type\ngrey,0.25,1,word\nwhales,1,1.5,name\n12,,\nand,NA,NA\nthe,2,2",
+       "0.250000\t1.000000\tgrey\r\n\\\t100.0\t900.0\r\n1,000000\t1,500000\t\"whales\r\n2\t2\tpoint\r\n",
+       "Begin,End,Label,Type,Speaker\n0.25,1,grey,words,a\n1,1.5,whales,words,a\n0.25,0.5,G,phones,a",
+       "tmin\ttier\ttext\ttmax\n0.25\twords\tgrey\t1\n0.25\tphrase\tgrey whales\t1.5\n1\twords\twhales\t1.5",
+       R"({"text": "", "segments": [{"words": [{"word": " Grey", "start": 0.25, "end": 1}, {"word": "12"}]},
+               {"words": [{"word": " whales.", "start": 1, "end": 1.5}, {"word": "5", "start": NaN, "end": null}]},
+               {"text": "not aligned", "start": 2, "end": 3, "words": []}]})",
+       R"({"words": [{"text": "grey", "start": 0.25, "end": 1}, {"text": "whales", "start": 1, "end": 1.5}]})",
+       R"([{"word": "grey", "start": 0.25, "end": 1}, {"word": "whales", "start": 1, "end": 1.5}])",
+       R"("Praat chronological TextGrid text file" 0 2 ! Time domain.
+              2 "TextTier" "beats" 0 2 "IntervalTier" "words" 0 2
+              2 0.25 1 "grey" 1 0.5 "x" 2 1 1.5 "whales")"}) {
+    EXPECT_EQ(read(text), "grey 0.25-1;whales 1-1.5;") << text;
+  }
+}
+
+TEST(Transcript, PraatsCodesAreLetters) {
+  EXPECT_EQ(word_of_label(R"(F\a"hre)"), "fähre");
+  EXPECT_EQ(word_of_label(R"(\E't\e')"), "été");
+  EXPECT_EQ(word_of_label(R"(Stra\sse,)"), "straße");
+  EXPECT_EQ(word_of_label(R"(\Aor(3))"), "år");
+  EXPECT_EQ(word_of_label(R"(u\:^ber)"), "über");
+  EXPECT_EQ(word_of_label("noise"), "noise");
+}
+
+TEST(Transcript, ExportsThatCannotBeUsedAreNamed) {
+  EXPECT_THAT([] { read(R"({"segments": [{"text": "grey whales", "start": 0, "end": 1}]})"); },
+              refuses("story", "--word_timestamps"));
+  EXPECT_THAT([] { read(R"({"words": [{"word": "grey", "start": "0:01"}]})"); }, refuses("story", "number"));
+  EXPECT_THAT([] { read("{\"words\": [\n"); }, refuses("story", "line 2"));
+  EXPECT_THAT([] { read("0\t1\tgrey\n1 2 whales"); }, refuses("story:2", "tabs"));
+  EXPECT_THAT([] { read("0\t0\tgrey\n1\t1\twhales"); }, refuses("story", "no words that last"));
+  EXPECT_THAT([] { read("\"Praat chronological TextGrid text file\" 0 2 0 1 0 1 \"a\""); },
+              refuses("no tier 1"));
+  const std::string talkers = "Begin,End,Label,Type,Speaker\n0,1,grey,words,Ann\n0,1,oven,words,Bob";
+  EXPECT_THAT([&] { read(talkers); }, refuses("Ann - words", "Bob - words"));
+  EXPECT_EQ(read(talkers, "Bob - words"), "oven 0-1;");
+}
+
 TEST(Transcript, FaultsAreNamed) {
   EXPECT_THAT([] { read(kShort, "phones"); }, refuses("story", "no interval tier called 'phones'", "Words"));
   EXPECT_THAT([] { read(kShort.substr(0, kShort.size() - 10)); }, refuses("story:6", "ends before"));
@@ -69,8 +113,12 @@ TEST(Transcript, FaultsAreNamed) {
   EXPECT_THAT([] { read(kTable + "whales,1,1.5"); }, refuses("story:4", "line 3"));
   EXPECT_THAT([] { read(kTable + "\"far,2,3\naway\",3,4"); }, refuses("story:4", "stray quote"));
   EXPECT_THAT([] { read(kTable + "caf\xE9,2,3"); }, refuses("story:4", "UTF-8"));
-  EXPECT_THAT([] { check_within(parse_transcript(kTable, "story"), 1.4, "one.wav"); },
-              refuses("story:3", "'whales'", "one.wav"));
+  EXPECT_THAT(
+      [] {
+        Transcript transcript = parse_transcript(kTable, "story");
+        fit_within(transcript, 0.4, "one.wav");
+      },
+      refuses("story:3", "'whales'", "one.wav"));
 }
 
 TEST(Transcript, RandomWordsSurviveEveryForm) {

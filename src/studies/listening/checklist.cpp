@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "studies/listening/checklist_rules.hpp"
+#include "words/foils.hpp"
 
 namespace cocktail::listening {
 namespace {
@@ -26,7 +27,8 @@ class Drawer {
         settings_(settings),
         key_(key),
         concordance_(words::concordance(stories)),
-        families_(families_of(stories)) {
+        families_(families_of(stories)),
+        near_misses_(stories) {
     for (const std::string& topic : stimulus.topics) {
       for (const std::string& word : words::split_words(topic)) taken_.add(word);
     }
@@ -92,7 +94,8 @@ class Drawer {
       if (taken_.of(word).empty()) take(word);
     }
     std::ranges::for_each(given, take);
-    const std::string left_out = fmt::format("a story or topic holds {}", fmt::join(unfit, ", "));
+    const std::string left_out =
+        fmt::format("a story or topic holds, or nearly holds, {}", fmt::join(unfit, ", "));
     if (drawn.size() < settings_.foils) {
       throw UserError(
           related.empty() && !given.empty() ? stimulus_.foils.source : "stimuli." + stimulus_.name,
@@ -146,8 +149,14 @@ class Drawer {
     return families_.of(word).size() > concordance_.count(word);
   }
 
+  /// A recording's word times may spell a word otherwise than the list of foils does.
+  bool may_be_said(const std::string& word) const {
+    const bool recorded = !std::ranges::all_of(stimulus_.stories, &story::Source::spoken);
+    return concordance_.contains(word) || (recorded && near_misses_.by_spelling(word));
+  }
+
   bool fits_as_foil(const std::string& word) const {
-    return !concordance_.contains(word) && !taken_.of(word).contains(word);
+    return !may_be_said(word) && !taken_.of(word).contains(word);
   }
 
   int doubt(const std::string& word) const {
@@ -170,6 +179,7 @@ class Drawer {
   RandomKey key_;
   words::Concordance concordance_;
   words::Families families_;
+  words::NearMisses near_misses_;
   /// The words of the topics, and the foils so far.
   words::Families taken_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "studies/listening/background.hpp"
+
 namespace cocktail::listening {
 namespace {
 
@@ -10,8 +12,8 @@ namespace {
 constexpr int kMarginSteps = 15;
 constexpr double kFadeSeconds = 0.01;
 
-/// Adds samples [begin, end) to `target`, `shift` later. An edge that cuts the sound is faded, or it would
-/// click.
+/// Puts samples [begin, end) into `target`, `shift` later. An edge that cuts the sound is faded into what
+/// is there, or it would click.
 void paste(const audio::Sound& sound, int64_t begin, int64_t end, int64_t shift, std::array<bool, 2> cut,
            std::vector<float>& target) {
   begin = std::max<int64_t>({begin, -shift, 0});
@@ -19,11 +21,13 @@ void paste(const audio::Sound& sound, int64_t begin, int64_t end, int64_t shift,
   const double fade = kFadeSeconds * sound.rate_hz;
   for (int64_t i = begin; i < end; ++i) {
     const double gain = std::min({1.0, cut[0] ? (i - begin + 1) / fade : 1, cut[1] ? (end - i) / fade : 1});
-    target[i + shift] = static_cast<float>(gain * sound.samples[i]);
+    float& sample = target[i + shift];
+    sample = static_cast<float>(gain * sound.samples[i] + std::sqrt(1 - gain * gain) * sample);
   }
 }
 
-/// Silence is added or removed in the middle of each pause, so the ends of words are safe.
+/// Silence is added or removed in the middle of each pause, so the ends of words are safe. A noisy
+/// recording's background goes on through it.
 void move_sound(Story& story, const std::vector<int>& shifts, double seconds) {
   const int rate_hz = story.sound.rate_hz;
   const int64_t step = rate_hz / kStepsPerSecond;
@@ -32,7 +36,9 @@ void move_sound(Story& story, const std::vector<int>& shifts, double seconds) {
                        rate_hz);
   };
   const auto removed = [&](size_t next) { return std::max(0, shifts[next - 1] - shifts[next]) * step; };
-  std::vector<float> moved(std::llrint(seconds * rate_hz));
+  const size_t length = std::llrint(seconds * rate_hz);
+  std::vector<float> moved = background_of(story, length);
+  moved.resize(length);
   for (size_t i = 0; i < shifts.size(); ++i) {
     const bool first = i == 0;
     const bool last = i + 1 == shifts.size();

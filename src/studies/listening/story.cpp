@@ -7,6 +7,7 @@
 #include "audio/parallel_synthesis.hpp"
 #include "core/errors.hpp"
 #include "core/log.hpp"
+#include "story/pause_check.hpp"
 #include "words/script.hpp"
 #include "words/text.hpp"
 
@@ -116,14 +117,10 @@ Story spoken_story(const audio::Speech& speech, const words::Script& script, con
 Story recorded_story(const story::Source& source, int rate_hz, const PauseSettings& pauses) {
   Story story{.transcript =
                   words::parse_transcript(words::read_text(source.words), source.words, source.tier)};
-  // Aligners' names for silence.
-  std::erase_if(story.transcript.words, [](const words::Interval& word) {
-    return word.text == "sil" || word.text == "sp" || word.text == "eps";
-  });
-  story.transcript = words::make_transcript(std::move(story.transcript.words), source.words);
   story.sound = audio::read_sound(source.audio, rate_hz);
   check_sound(story.sound, source.name());
-  words::check_within(story.transcript, story.sound.seconds(), source.name());
+  words::fit_within(story.transcript, story.sound.seconds(), source.name());
+  story::check_pauses(story.transcript, story.sound.samples, rate_hz, source.name());
   check_sequence(story);
   double end_s = 0;
   for (const Stretch stretch : find_speech(story)) {

@@ -9,7 +9,10 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "stats/permutation.hpp"
+#include "studies/masking/answer_checks.hpp"
+#include "studies/masking/checklist_checks.hpp"
 #include "studies/masking/simulation.hpp"
+#include "words/answer_files.hpp"
 #include "words/text.hpp"
 
 namespace cocktail::masking {
@@ -27,24 +30,6 @@ void check_limit(size_t value, size_t limit, std::string_view what) {
     throw UserError("masking", fmt::format("{} come to {}; the limit is {}", what, value, limit));
 }
 
-/// A copy under another name cannot be told for certain from two listeners who agree.
-void warn_of_twins(Sheets sheets) {
-  constexpr size_t kTellingItems = 24;
-  std::map<std::string, std::vector<uint8_t>> ticks;
-  for (const words::Sheet& sheet : sheets)
-    std::ranges::copy(sheet.heard, std::back_inserter(ticks[sheet.listener]));
-  std::map<std::vector<uint8_t>, std::string> owners;
-  for (const auto& [listener, all] : ticks) {
-    if (all.size() < kTellingItems || std::ranges::min(all) == std::ranges::max(all)) continue;
-    if (const auto [owner, fresh] = owners.emplace(all, listener); !fresh) {
-      log::warning(
-          fmt::format("listeners {} and {} have exactly the same ticks; if these were handed in twice, "
-                      "remove the copy",
-                      owner->second, listener));
-    }
-  }
-}
-
 words::Answers read_answers(engine::Planner& planner, const Settings& settings) {
   std::vector<std::string> names(settings.stimuli.size());
   std::ranges::transform(settings.stimuli, names.begin(), &StimulusSettings::name);
@@ -53,9 +38,7 @@ words::Answers read_answers(engine::Planner& planner, const Settings& settings) 
     planner.input(file);
     reader.add(words::read_text(file), file);
   }
-  words::Answers answers = reader.finish(settings.responses);
-  warn_of_twins(answers.sheets);
-  return answers;
+  return reader.finish(settings.responses);
 }
 
 words::Answers blank_answers(const SimulationSettings& simulation, const std::vector<Stories>& stimuli,
@@ -74,8 +57,7 @@ words::Answers blank_answers(const SimulationSettings& simulation, const std::ve
 }
 
 void check_condition(const Condition& condition, const Design& design, const Settings& settings) {
-  const std::string source =
-      settings.simulation ? "masking.responses.simulate.words" : settings.responses.string();
+  const std::string source = settings.source_of_words();
   if (condition.words.size() < kFewestWords) {
     const auto found =
         condition.words | std::views::transform([&](size_t word) { return design.words[word].text; });
@@ -112,13 +94,6 @@ void check_conditions(const Design& design, const Settings& settings) {
   check_limit(tested * settings.permutations, kMaxShuffles, "conditions times permutations");
   check_limit(conditions.size() * listeners_of(design.sheets).size() * design.words.size(), kMaxValues,
               "conditions times listeners times words");
-  for (size_t stimulus = 0; stimulus < settings.stimuli.size(); ++stimulus) {
-    if (std::ranges::count(design.words, stimulus, &words::ListedWord::stimulus) > 0) continue;
-    throw UserError(
-        design.stimuli[stimulus].transcripts[0].source,
-        fmt::format("neither story of '{}' holds a word of its checklist; check the files and `tier`",
-                    settings.stimuli[stimulus].name));
-  }
 }
 
 /// Unless one is named, the word whose first occurrence is longest.
@@ -170,8 +145,10 @@ Design prepare_design(engine::Planner& planner, const Settings& settings, Random
     }
     design.foils.insert(design.foils.end(), foils.begin(), foils.end());
   }
+  check_checklists(planner, design, answers.checklists, settings);
   check_words(design, settings);
   check_conditions(design, settings);
+  if (!settings.simulation && !planner.follows()) check_answers(design, settings.responses);
   design.example = choose_example(design.words, settings.example_word);
   return design;
 }

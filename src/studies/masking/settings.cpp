@@ -142,12 +142,13 @@ StrataSettings read_strata(const Setting& list) {
 Settings read_settings(const Setting& section) {
   section.allow({"stimuli", "responses", "exclude_listeners", "presentations", "grid", "start", "low_hz",
                  "high_hz", "noise", "snr_db", "duration", "strata", "permutations", "bootstrap",
-                 "example_word", "experiment", "synthetic_voices", "power"});
+                 "example_word", "experiment", "synthetic_voices", "power", "foils"});
   Settings settings{.stimuli = read_stimuli(section["stimuli"])};
   settings.synthetic_voices = section["synthetic_voices"].given() && section["synthetic_voices"].flag(false);
   for (const auto& [name, stories] : settings.stimuli)
     settings.synthetic_voices |= stories[0].spoken() || stories[1].spoken();
   read_responses(section, settings);
+  for (const std::string& foil : read_names(section["foils"])) settings.foils.insert(words::normalise(foil));
   if (section["power"].given()) settings.power = read_power(section["power"], settings);
   settings.grid = read_grid(section["grid"]);
   settings.start = settings.grid.nearest(read_start(section["start"]));

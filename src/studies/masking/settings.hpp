@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,8 @@ struct Settings {
   std::filesystem::path responses;
   std::optional<SimulationSettings> simulation;
   words::Selection selection;
+  /// Listed words that the user knows to be in no story, normalised.
+  std::set<std::string> foils;
   /// Only with `simulation`.
   std::optional<PowerSettings> power;
   bool synthetic_voices;
@@ -86,6 +89,11 @@ struct Settings {
   int64_t permutations;
   int64_t bootstrap;
   std::optional<std::string> example_word;
+
+  /// Where the checklists come from, for messages.
+  std::string source_of_words() const {
+    return simulation ? "masking.responses.simulate.words" : responses.string();
+  }
 };
 
 Settings read_settings(const config::Setting& section);

@@ -3,6 +3,7 @@
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
 #include "dsp/shaped_noise.hpp"
+#include "story/pause_check.hpp"
 #include "words/script.hpp"
 #include "words/text.hpp"
 
@@ -75,7 +76,9 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
 
     stories.recordings[index] = open_recording(file);
     const double seconds = static_cast<double>(stories.recordings[index].samples.size()) / kRateHz;
-    words::check_within(transcript, seconds, story.name());
+    words::fit_within(transcript, seconds, story.name());
+    if (recorded && !planner.follows())
+      story::check_pauses(transcript, stories.recordings[index].samples, kRateHz, story.name());
     const double shortest = std::max(grid.window_ms.back() / 1000, 2.0 * dsp::kShapingTaps / kRateHz);
     if (seconds < shortest) {
       throw UserError(story.name(),

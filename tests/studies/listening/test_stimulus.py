@@ -179,6 +179,34 @@ def test_speech_without_word_times_is_not_cut_as_a_pause(bursts, tmp_path):
     assert np.sum(samples**2) / gain**2 == pytest.approx(np.sum(whole**2), rel=1e-4)
 
 
+def test_a_noisy_recordings_background_goes_on_through_added_silence(bursts, tmp_path):
+    folder = shutil.copytree(bursts[0], tmp_path / "noisy")
+    samples = read_wav(folder / "0.wav")[1]
+    hiss = np.random.default_rng(2).normal(0, 0.01, samples.size)
+    wavfile.write(folder / "0.wav", RATE_HZ, (samples + hiss).astype(np.float32))
+    stimulus, _ = build_bursts(folder, tmp_path / "lab")
+    samples = sound(stimulus, "story1")
+    inside = in_words(read_words(stimulus / "story1.TextGrid"), samples.size)
+    pauses = samples[~inside] / samples[inside].std()
+    levels = pauses[: pauses.size // 800 * 800].reshape(-1, 800).std(axis=1)
+    np.testing.assert_allclose(levels, 0.1, rtol=0.3)
+
+
+def test_whispers_words_are_drawn_only_if_timed_and_are_never_foils(bursts, tmp_path):
+    folder = shutil.copytree(bursts[0], tmp_path / "whisper")
+    words = [
+        {"word": row["word"], "start": float(row["start_s"]), "end": float(row["end_s"])}
+        for row in read_rows(folder / "0.csv")
+    ]
+    untimed = [{"word": word} for word in ("apple", "melon", "peach", "harbour")]
+    (folder / "0.csv").write_text(json.dumps({"segments": [{"words": words + untimed}]}))
+    stories = [{"audio": f"{n}.wav", "words": f"{n}.csv", "topic": f"thing {n}"} for n in (0, 1)]
+    stimuli = {"pair": {"stories": stories, "foils": ["harbour", "harbor", "anchor"]}}
+    build(write_experiment(folder, stimuli=stimuli, checklist={"words": 2, "foils": 1}), folder / "lab")
+    key = {row["word"]: row["story"] for row in read_rows(folder / "lab/stimuli/pair/checklist.csv")}
+    assert {word for word, story in key.items() if story != "2"} == {"señor", "lemon", "anchor"}
+
+
 def test_praat_opens_the_textgrids(example, bursts, tmp_path):
     (tmp_path / "words.praat").write_text(LIST_WORDS)
     grids = [
