@@ -17,6 +17,10 @@ constexpr size_t kSmoothedFrames = 7;
 constexpr size_t kShortestPauseFrames = 5;
 constexpr size_t kFewestPauses = 4;
 constexpr double kHighPassHz = 200;
+/// How far under the speech the background lies: a steady sound, a noisy recording, and all that is needed.
+constexpr double kSteadyDb = 3;
+constexpr double kNoisyDb = 15;
+constexpr double kDeepestDb = 30;
 
 /// For each frame, 0 or 1.
 using Flags = std::vector<uint8_t>;
@@ -60,19 +64,19 @@ double share_of(const Flags& flags) {
   return static_cast<double>(std::ranges::count(flags, 1)) / static_cast<double>(flags.size());
 }
 
-/// The frames in the lowest quarter of the range from the background to speech. None if the sound is steady.
-Flags quiet_frames(std::span<const double> levels_db) {
-  constexpr double kSteadyDb = 3;
-  constexpr double kDeepestDb = 30;
+/// The levels of a recording's background and speech.
+struct Range {
+  double low_db;
+  double high_db;
+
+  double depth_db() const { return high_db - low_db; }
+};
+
+Range range_of(std::span<const double> levels_db) {
   std::vector<double> sorted(levels_db.begin(), levels_db.end());
   std::ranges::sort(sorted);
-  const double speech_db = sorted[sorted.size() * 80 / 100];
-  const double range_db = std::min(speech_db - sorted[sorted.size() * 3 / 100], kDeepestDb);
-  Flags quiet(levels_db.size());
-  if (range_db < kSteadyDb) return quiet;
-  std::ranges::transform(levels_db, quiet.begin(),
-                         [&](double level) { return level < speech_db - 0.75 * range_db; });
-  return quiet;
+  const double high_db = sorted[sorted.size() * 80 / 100];
+  return {std::max(sorted[sorted.size() * 3 / 100], high_db - kDeepestDb), high_db};
 }
 
 /// The chance that a frame between words is quieter than one within a word: 1 if all are, and 0.5 for times
@@ -110,7 +114,11 @@ void check_pauses(const words::Transcript& transcript, std::span<const float> sa
     std::fill(between.begin() + (frame_at(word.start_s) - first),
               between.begin() + (frame_at(word.end_s) - first), 0);
   }
-  Flags quiet = quiet_frames(levels_db);
+  const Range range = range_of(levels_db);
+  if (range.depth_db() < kSteadyDb) return;
+  Flags quiet(levels_db.size());
+  std::ranges::transform(levels_db, quiet.begin(),
+                         [&](double level) { return level < range.low_db + range.depth_db() / 10; });
   const double untimed = share_of(between);
   if (keep_long_runs(between) < kFewestPauses || keep_long_runs(quiet) < kFewestPauses) return;
   const bool full = untimed <= std::clamp(2 * share_of(quiet), 0.25, 0.6);
@@ -120,7 +128,9 @@ void check_pauses(const words::Transcript& transcript, std::span<const float> sa
   double covered = 0;
   for (size_t frame = 0; frame < quiet.size(); ++frame) covered += quiet[frame] > between[frame] ? 1 : 0;
   covered /= static_cast<double>(std::ranges::count(quiet, 1));
-  const bool words_in_pauses = covered > 0.7 * (1 - untimed);
+  // Unrelated words cover as much of the pauses as of all the time. In noise, weak sounds pass for pauses
+  // too.
+  const bool words_in_pauses = covered / (1 - untimed) > (range.depth_db() < kNoisyDb ? 0.8 : 0.7);
   const bool loud_gaps = chance_quieter(levels_db, between) < 0.66;
   if (!full || !words_in_pauses || !loud_gaps) return;
   throw UserError(

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 /// How a checklist divides.
 struct Division {
-  std::array<size_t, 2> in_story{};
+  std::array<std::vector<std::string>, 2> in_story;
   std::vector<std::string> foils;
 };
 
@@ -26,7 +26,7 @@ Division divide(const std::vector<std::string>& checklist, Words words, size_t s
   Division division{.foils = checklist};
   for (const words::ListedWord& word : words) {
     if (word.stimulus != stimulus) continue;
-    ++division.in_story[word.story - 1];
+    division.in_story[word.story - 1].push_back(word.text);
     std::erase(division.foils, word.text);
   }
   // Simulated foils are no words, but "(foil 1)" and so on.
@@ -57,12 +57,19 @@ std::optional<words::AnswerKey> find_key(engine::Planner& planner, const Stimulu
   return std::nullopt;
 }
 
-[[noreturn]] void refuse_unlisted(const words::Transcript& story, const std::string& stimulus) {
-  const auto first = story.words | std::views::take(5) | std::views::transform(&words::Interval::text);
-  throw UserError(story.source,
-                  fmt::format("holds no listed word of '{}', and begins with {}; check the file, "
-                              "`tier` and the checklist",
-                              stimulus, first));
+void require_listed(const words::StoryPair& stories, const Division& division, const std::string& stimulus,
+                    const Settings& settings) {
+  for (size_t story = 0; story < 2; ++story) {
+    if (!division.in_story[story].empty()) continue;
+    const auto first =
+        stories[story].words | std::views::take(5) | std::views::transform(&words::Interval::text);
+    throw UserError(
+        stories[story].source,
+        fmt::format(
+            "holds no listed word of '{}'; check the file and `tier`. It begins with {}. Each story "
+            "needs some listed words, and both together {} or more. Of those in {}, the other holds {}",
+            stimulus, first, kFewestWords, settings.source_of_words(), division.in_story[1 - story]));
+  }
 }
 
 void refuse_near_misses(const std::vector<std::string>& foils, const words::StoryPair& stories,
@@ -103,10 +110,9 @@ void check_checklists(engine::Planner& planner, const Design& design,
   for (size_t index = 0; index < checklists.size(); ++index) {
     const StimulusSettings& stimulus = settings.stimuli[index];
     const words::StoryPair& stories = design.stimuli[index].transcripts;
-    const auto [in_story, foils] = divide(checklists[index], design.words, index);
-    for (size_t story = 0; story < 2; ++story) {
-      if (in_story[story] == 0) refuse_unlisted(stories[story], stimulus.name);
-    }
+    const Division division = divide(checklists[index], design.words, index);
+    const auto& [in_story, foils] = division;
+    require_listed(stories, division, stimulus.name, settings);
     if (const auto key = settings.simulation ? std::nullopt : find_key(planner, stimulus, settings)) {
       key->check_answers(checklists[index], settings.responses);
       key->check_stories(stories);
@@ -115,7 +121,7 @@ void check_checklists(engine::Planner& planner, const Design& design,
     }
     if (planner.follows() || (settings.simulation && settings.simulation->words.empty())) continue;
     log::info(fmt::format("{}: {} listed words in story 1 and {} in story 2; foils: {}", stimulus.name,
-                          in_story[0], in_story[1],
+                          in_story[0].size(), in_story[1].size(),
                           foils.empty() ? "none" : fmt::to_string(fmt::join(foils, ", "))));
   }
   check_named_foils(design, settings);

@@ -45,8 +45,7 @@ def run(folder, status=0, **settings):
 
 
 def assert_same_results(folder, other):
-    changed = differences(folder / "out/results.h5", other / "out/results.h5")
-    assert [name for name in changed if "masking" in name] == []
+    assert differences(folder / "out/results.h5", other / "out/results.h5") == []
 
 
 def as_labels(rows):
