@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "words/spelling.hpp"
 #include "words/table.hpp"
 #include "words/text.hpp"
 #include "words/ticks.hpp"
@@ -148,6 +149,22 @@ void AnswerReader::check_selection(const std::string& source) const {
   }
 }
 
+void AnswerReader::check_listenings() const {
+  std::map<std::string, std::string> sources;
+  for (const auto& [key, rows] : sheets_) sources.try_emplace(std::get<0>(key), rows.source);
+  for (const auto& [label, source] : sources) {
+    if (label.find_first_of("0123456789") != std::string::npos) continue;  // Numbered on purpose.
+    for (const std::string usual : {"undirected", "directed"}) {
+      if (label == usual || !sources.contains(usual) ||
+          !within_edits(letters_of(label), letters_of(usual), 1))
+        continue;
+      throw UserError(source, fmt::format("listening is '{}' in some rows and '{}' in others; correct it, or "
+                                          "give that condition a more distinct name",
+                                          label, usual));
+    }
+  }
+}
+
 void AnswerReader::check_complete(const Key& key, const Rows& rows) const {
   const auto& checklist = listed_[std::get<2>(key)];
   if (rows.heard.size() == checklist.size()) return;
@@ -182,6 +199,7 @@ void AnswerReader::warn_of_unequal_presentations() const {
 
 Answers AnswerReader::finish(const std::string& source) const {
   check_selection(source);
+  check_listenings();
   Answers answers;
   for (const auto& checklist : listed_) {
     const auto words = std::views::keys(checklist);

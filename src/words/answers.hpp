@@ -66,6 +66,8 @@ class AnswerReader {
   void check_origin(const Table& row, const std::string& source);
   [[noreturn]] void refuse_repeat(const Table& row, const std::string& word, const Key& key) const;
   void check_selection(const std::string& source) const;
+  /// A slip in the column listening would make a condition of its own.
+  void check_listenings() const;
   void check_complete(const Key& key, const Rows& rows) const;
   void warn_of_unequal_presentations() const;
 

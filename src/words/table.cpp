@@ -64,8 +64,9 @@ Table::Table(std::string_view text, std::string source, const std::vector<std::s
   }
 }
 
-bool Table::has_header(std::string_view text, const std::vector<std::string>& required) {
-  return Table(text).find_header(required, {}).empty();
+bool Table::has_header(std::string_view text, const std::vector<std::string>& required,
+                       const Aliases& aliases) {
+  return Table(text).find_header(required, aliases).empty();
 }
 
 void Table::rename(const Aliases& aliases) {

@@ -18,7 +18,8 @@ class Table {
   Table(std::string_view text, std::string source, const std::vector<std::string>& required,
         const Aliases& aliases = {});
 
-  static bool has_header(std::string_view text, const std::vector<std::string>& required);
+  static bool has_header(std::string_view text, const std::vector<std::string>& required,
+                         const Aliases& aliases = {});
 
   /// Moves to the next row, if there is one.
   bool next();

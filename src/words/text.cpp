@@ -36,7 +36,10 @@ std::string read_text(const std::filesystem::path& path) {
 }
 
 std::string normalise(std::string_view word) {
-  icu::UnicodeString text = compose(icu::UnicodeString::fromUTF8(word).toLower(icu::Locale::getRoot()));
+  UErrorCode status = U_ZERO_ERROR;
+  icu::UnicodeString text =
+      icu::Normalizer2::getNFKCInstance(status)->normalize(icu::UnicodeString::fromUTF8(word), status);
+  text = compose(text.toLower(icu::Locale::getRoot()));
   int32_t begin = 0;
   int32_t end = text.length();
   while (begin < end && !belongs_to_word(text.char32At(begin))) ++begin;

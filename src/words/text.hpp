@@ -13,7 +13,8 @@ namespace cocktail::words {
 /// Decodes a file of up to 64 MiB, and composes its accents (NFC).
 std::string read_text(const std::filesystem::path& path);
 
-/// The form in which words are compared: lower case, without punctuation or space at either edge.
+/// The form in which words are compared: lower case, without punctuation or space at either edge, and with
+/// plain letters for ligatures and full-width ones.
 std::string normalise(std::string_view word);
 
 std::string_view trim(std::string_view text);

@@ -17,11 +17,18 @@ const Table::Aliases kAliases = {
     {"end_s", {"end", "stop", "offset", "tmax", "xmax", "end_time", "end_time_s", "offset_s"}},
     {"tier", {"type"}}};
 
+/// A spreadsheet may have put it in quotes.
+std::optional<double> read_seconds(std::string_view cell) {
+  std::string number(trim(cell));
+  std::erase(number, '"');
+  return parse_decimal(number);
+}
+
 std::optional<Interval> read_label(std::string_view line) {
   const std::vector<std::string_view> cells = split(line, "\t");
   if (cells.size() < 2) return std::nullopt;
-  const std::optional<double> start_s = parse_decimal(trim(cells[0]));
-  const std::optional<double> end_s = parse_decimal(trim(cells[1]));
+  const std::optional<double> start_s = read_seconds(cells[0]);
+  const std::optional<double> end_s = read_seconds(cells[1]);
   if (!start_s || !end_s) return std::nullopt;
   return Interval{std::string(line.substr(cells[0].size() + 1 + cells[1].size())), *start_s, *end_s};
 }
@@ -61,14 +68,18 @@ std::vector<Interval> parse_label_track(std::string_view text, const std::string
 }
 
 std::vector<Tier> parse_time_table(std::string_view text, const std::string& source) {
+  if (!Table::has_header(text, {"word"}, kAliases) && !Table::has_header(text, {"start_s"}, kAliases)) {
+    throw UserError(source,
+                    "holds no word times; give a TextGrid, Whisper's JSON, Audacity's labels, or a table "
+                    "with the header word,start,end");
+  }
   Table row(text, source, {"word", "start_s", "end_s"}, kAliases);
   const bool tiered = names_tiers(row);
   std::map<std::pair<std::string, std::string>, std::vector<Interval>> by_speaker;
   while (row.next()) {
     const Interval label{std::string(row.optional("word")), read_time(row, "start_s"),
                          read_time(row, "end_s"), row.line()};
-    by_speaker[{std::string(tiered ? row.optional("speaker") : ""),
-                std::string(tiered ? row.text("tier") : "")}]
+    by_speaker[{std::string(tiered ? row.optional("speaker") : ""), tiered ? row.label("tier") : ""}]
         .push_back(label);
   }
   if (by_speaker.empty()) return {Tier()};

@@ -97,6 +97,7 @@ TEST(Answers, RowsLeftOutNeedNotBeComplete) {
 TEST(Answers, FaultsAreNamed) {
   EXPECT_THAT([] { read(kAnswers + "p3,directed,1,oven,1,"); },
               refuses("listener p3", "no row for 'whales'"));
+  EXPECT_THAT([] { read(kAnswers + "p3,direced,1,oven,1,"); }, refuses("'direced'", "'directed'"));
   EXPECT_THAT([] { read(kAnswers + "p1,undirected,1,oven,1,"); }, refuses("answers:6", "'oven'", "twice"));
   EXPECT_THAT([] { read(kAnswers + "p3,directed,1,oven,,"); }, refuses("answers:6", "heard is ''", "p3"));
   EXPECT_THAT([] { read(kAnswers + "p3,directed,1,oven,2,"); }, refuses("answers:6", "heard is '2'"));

@@ -37,6 +37,7 @@ TEST(Words, MatchWithoutCaseOrEdgePunctuation) {
   EXPECT_EQ(normalise(" “Don’t!” "), "don't");
   EXPECT_EQ(normalise("¿CAFE\u0301?"), "café");
   EXPECT_EQ(normalise("well-known"), "well-known");
+  EXPECT_EQ(normalise("Ｄｅﬁｎｅ"), "define");
   EXPECT_EQ(normalise("..."), "");
 }
 
@@ -95,6 +96,7 @@ TEST(Transcript, ExportsThatCannotBeUsedAreNamed) {
   EXPECT_THAT([] { read("0\t0\tgrey\n1\t1\twhales"); }, refuses("story", "no words that last"));
   EXPECT_THAT([] { read("\"Praat chronological TextGrid text file\" 0 2 0 1 0 1 \"a\""); },
               refuses("no tier 1"));
+  EXPECT_THAT([] { read("Once upon a time."); }, refuses("story", "TextGrid", "Audacity", "Whisper"));
   const std::string talkers = "Begin,End,Label,Type,Speaker\n0,1,grey,words,Ann\n0,1,oven,words,Bob";
   EXPECT_THAT([&] { read(talkers); }, refuses("Ann - words", "Bob - words"));
   EXPECT_EQ(read(talkers, "Bob - words"), "oven 0-1;");

@@ -95,7 +95,7 @@ class Drawer {
     }
     std::ranges::for_each(given, take);
     const std::string left_out =
-        fmt::format("a story or topic holds, or nearly holds, {}", fmt::join(unfit, ", "));
+        fmt::format("a story or topic holds {}, or nearly so", fmt::join(unfit, ", "));
     if (drawn.size() < settings_.foils) {
       throw UserError(
           related.empty() && !given.empty() ? stimulus_.foils.source : "stimuli." + stimulus_.name,

@@ -156,10 +156,27 @@ def shifted(rows, seconds):
     return [(word, start + seconds, end + seconds) for word, start, end in rows]
 
 
+def drawn_out(rows, rng):
+    """As recognisers time words: roughly, and with the shorter pauses given to the word that follows."""
+    ends = np.sort([end + rng.normal(0, 0.05) for _, _, end in rows])
+    starts = [
+        rows[0][1],
+        *(last if row[1] - last < 0.4 else row[1] for last, row in zip(ends[:-1], rows[1:], strict=True)),
+    ]
+    return [(row[0], start, max(start, end)) for row, start, end in zip(rows, starts, ends, strict=True)]
+
+
 def assert_only_right_times_pass(folder, samples, rows, others):
     rng = np.random.default_rng(2)
     some = [[row for row in rows if rng.random() < share] for share in (0.2, 0.6, 0.85)]
-    for times in (rows, rows[: len(rows) // 2], *some, shifted(some[0], 1), shifted(rows, 0.05)):
+    for times in (
+        rows,
+        rows[: len(rows) // 2],
+        *some,
+        shifted(some[0], 1),
+        shifted(rows, 0.05),
+        drawn_out(rows, rng),
+    ):
         assert pauses_match(folder, samples, times)
     for times in (*others, shifted(rows, -1), shifted(rows, 1)):
         assert not pauses_match(folder, samples, times)
