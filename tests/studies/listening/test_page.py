@@ -145,12 +145,12 @@ def test_answers_that_do_not_belong_are_caught(lab, sheets, tmp_path, change, me
     assert "other.csv" in done.stderr
 
 
-def test_a_copy_without_its_session_gets_a_warning(lab, sheets, tmp_path):
+def test_a_copy_without_its_session_is_refused(lab, sheets, tmp_path):
     answers = shutil.copytree(lab / "answers", tmp_path / "answers")
     copy = re.sub(r",s\w{16}\n", ",\n", (answers / "listener-1.csv").read_text())
     (answers / "other.csv").write_text(copy.replace("\n1,", "\n9,"))
     done = programs.run(
-        lab / "masking.yaml", tmp_path / "out", settings=SMALL | {"masking.responses": answers}
+        lab / "masking.yaml", tmp_path / "out", settings=SMALL | {"masking.responses": answers}, status=2
     )
     assert "listeners 1 and 9 have exactly the same ticks" in done.stderr
 
