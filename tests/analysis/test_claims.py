@@ -148,7 +148,7 @@ def test_the_gdmm_claim_holds_only_if_the_error_itself_rises_more(results, weak_
             ("error", baseline + rises),
             ("relative_error", rises / (0.5 - baseline)),
         ):
-            data[name].loc[{"attention": attention}] = values
+            data[name].loc[{"attention": strength}] = values
     section = gdmm.section(data)
     assert section.claims[2].verdict is verdict
     assert f"; absolute {weak_rise - 0.04:.3f} [".replace("-", "−") in section.claims[2].here

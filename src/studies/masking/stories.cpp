@@ -6,6 +6,7 @@
 #include "dsp/shaped_noise.hpp"
 #include "speech/mending.hpp"
 #include "speech/repeats.hpp"
+#include "story/pause_check.hpp"
 #include "words/script.hpp"
 #include "words/text.hpp"
 
@@ -114,7 +115,7 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
 
     stories.recordings[index] = open_recording(file);
     const double seconds = static_cast<double>(stories.recordings[index].samples.size()) / kRateHz;
-    words::check_within(transcript, seconds, story.name());
+    words::fit_within(transcript, seconds, story.name());
     const double shortest = std::max(grid.window_ms.back() / 1000, 2.0 * dsp::kShapingTaps / kRateHz);
     if (seconds < shortest) {
       throw UserError(story.name(),
@@ -122,6 +123,11 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
     }
   }
   refuse_same_story(planner, stimulus, stories);
+  for (size_t index = 0; index < 2 && !planner.follows(); ++index) {
+    if (const story::Source& story = stimulus.stories[index]; !story.spoken())
+      story::check_pauses(stories.transcripts[index], stories.recordings[index].samples, kRateHz,
+                          story.name());
+  }
   return stories;
 }
 
