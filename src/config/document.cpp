@@ -102,6 +102,12 @@ bool holds_value(const Node& node) {
          std::ranges::any_of(node.children, [](const auto& child) { return holds_value(*child.second); });
 }
 
+bool is_list_of_maps(const Node& node) {
+  return node.kind == Node::Kind::kList && std::ranges::any_of(node.children, [](const auto& item) {
+           return item.second->kind == Node::Kind::kMap || is_list_of_maps(*item.second);
+         });
+}
+
 void emit(const Node& node, YAML::Emitter& out) {
   if (node.kind == Node::Kind::kScalar) {
     out << node.text;
@@ -142,6 +148,15 @@ void apply_override(Node& root, std::string_view assignment) {
 
   Node* node = &root;
   for (const auto part : assignment.substr(0, equals) | std::views::split('.')) {
+    if (is_list_of_maps(*node)) {
+      const std::string_view list(assignment.begin(), part.begin() - 1);
+      throw UserError(
+          fmt::format("--set {}", assignment.substr(0, equals)),
+          fmt::format("{0} is a list ({1}), so it is unclear which of its items to change; edit the "
+                      "file, or give the whole list, as in --set '{0}=[{{...}}, {{...}}]'",
+                      list, node->origin));
+    }
+    // A value or a list of values, such as a grid axis, gives way to its other spelling as a map.
     if (node->kind != Node::Kind::kMap) {
       *node = blank;
       node->kind = Node::Kind::kMap;

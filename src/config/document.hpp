@@ -29,7 +29,7 @@ struct Node {
 /// Refuses bad syntax, repeated keys, a second document, and nesting or aliases past the limits.
 std::shared_ptr<Node> parse_document(const std::string& yaml, const std::filesystem::path& file);
 
-/// Applies "a.b=VALUE". The value `null` removes the key.
+/// Applies "a.b=VALUE". The value `null` removes the key. Refuses a key within a list of maps.
 void apply_override(Node& root, std::string_view assignment);
 
 std::string to_yaml(const Node& node);

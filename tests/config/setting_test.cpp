@@ -58,6 +58,18 @@ TEST(Setting, OverridesReplaceAddAndRemove) {
   EXPECT_THAT([] { Setting::parse("", "sweep.yaml", {"seed"}); }, refuses("KEY=VALUE"));
 }
 
+TEST(Setting, AnOverrideNeverDropsAListOfMaps) {
+  const std::string sweep = "a:\n  grids: [{k: 0}, {k: 2}]\n  axis: [1, 2]";
+  for (const std::string key : {"a.grids.k=1", "a.grids.0.k=1", "a.grids.k=null"}) {
+    EXPECT_THAT([&] { Setting::parse(sweep, "sweep.yaml", {key}); },
+                refuses("--set a.grids.", "a.grids is a list (sweep.yaml:2)", "whole list"));
+  }
+  const Setting root =
+      Setting::parse(sweep, "sweep.yaml", {"a.grids={k: 1}", "a.axis.from=3", "a.axis.to=4"});
+  EXPECT_EQ(root["a"]["grids"]["k"].text(), "1");
+  EXPECT_THAT(root["a"]["axis"].axis({0, 9}, "1"), ElementsAre(3, 4));
+}
+
 TEST(Setting, PathsStartFromTheFileOrTheWorkingDirectory) {
   const TemporaryFolder folder;
   write_file(folder / "s.yaml", "a: s.yaml\nc: nowhere");
