@@ -6,10 +6,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <random>
-#include <regex>
 #include <system_error>
+#include <thread>
 
 #include "core/errors.hpp"
+#include "core/stopwatch.hpp"
 
 namespace cocktail {
 
@@ -78,12 +79,33 @@ void write_file(const fs::path& path, std::string_view bytes) {
   target.commit();
 }
 
-void remove_drafts(const fs::path& folder) {
-  const std::regex draft(R"(.+\.(h5|pt)\.[0-9a-f]{16}\.part)");
-  std::error_code ignored;
-  for (const fs::path& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.extension() == ".part" && std::regex_match(entry.filename().string(), draft))
-      fs::remove(entry, ignored);
+bool is_taken(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
+void move_file(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (!error) return;
+  if (error != std::errc::cross_device_link) throw fs::filesystem_error("cannot move", from, to, error);
+  AtomicFile copy(to);
+  fs::copy_file(from, copy.draft());
+  copy.commit();
+  fs::remove(from);
+}
+
+std::set<std::string> list_folder(const fs::path& folder) {
+  std::set<std::string> names;
+  if (!fs::is_directory(folder)) return names;
+  for (const fs::path& entry : fs::directory_iterator(folder)) names.insert(entry.filename());
+  return names;
+}
+
+void outwait_cached_miss(const fs::path& path) {
+  constexpr double kLongestSeconds = 90;
+  const Stopwatch stopwatch;
+  // Opening the folder makes Linux check what it has cached of it, so the second look-up usually succeeds.
+  while (!is_taken(path) && list_folder(path.parent_path()).contains(path.filename()) && !is_taken(path) &&
+         stopwatch.seconds() < kLongestSeconds) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
 }
 

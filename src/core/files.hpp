@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -40,8 +41,18 @@ class AtomicFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// Removes the drafts that AtomicFile left in a folder when a process was killed.
-void remove_drafts(const std::filesystem::path& folder);
+/// Whether anything has this name, be it only a broken link.
+bool is_taken(const std::filesystem::path& path);
+
+/// Renames a file, or copies and removes it if a linked folder puts the two paths on different disks.
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// The names in a folder; none if there is no such folder.
+std::set<std::string> list_folder(const std::filesystem::path& folder);
+
+/// NFS remembers for up to a minute that a name was not found, even once another node has made the file. This
+/// waits for as long as the folder lists the file and yet a look-up misses it.
+void outwait_cached_miss(const std::filesystem::path& path);
 
 /// A new folder that is removed with the object.
 class TemporaryFolder {

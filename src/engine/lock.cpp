@@ -13,6 +13,7 @@
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
+#include "engine/replacement.hpp"
 
 namespace cocktail::engine {
 namespace {
@@ -71,6 +72,13 @@ long newest_lock(const fs::path& folder) {
   return newest;
 }
 
+/// Whether the file is a lock, held or released, rather than something of the user's.
+bool is_lock(const fs::path& file) {
+  std::error_code missing;
+  return fs::is_regular_file(file) &&
+         (Holder(file).space.find('/') != std::string::npos || fs::file_size(file, missing) == 0);
+}
+
 /// Watches for a renewal, rather than comparing two hosts' clocks.
 bool is_renewed(const fs::path& file, const Holder& holder, double lease_seconds) {
   log::info(fmt::format("Waiting up to {:.0f} s to see if the run on {} is still going", lease_seconds,
@@ -96,6 +104,9 @@ bool create(const fs::path& file) {
 FolderLock::FolderLock(const fs::path& folder, double lease_seconds) {
   while (file_.empty()) {
     const long newest = newest_lock(folder);
+    // A rival may remove the lock at any moment, so it is looked for again.
+    if (!is_lock(lock_file(folder, newest)) && is_taken(lock_file(folder, newest)))
+      refuse_foreign(lock_file(folder, newest));
     const Holder holder(lock_file(folder, newest));
     if (holder.lives_here() ||
         (holder.is_elsewhere() && is_renewed(lock_file(folder, newest), holder, lease_seconds))) {
@@ -117,6 +128,10 @@ FolderLock::FolderLock(const fs::path& folder, double lease_seconds) {
       utimensat(AT_FDCWD, file_.c_str(), nullptr, 0);
     }
   });
+}
+
+bool FolderLock::was_ever_held(const fs::path& folder) {
+  return is_lock(lock_file(folder, newest_lock(folder)));
 }
 
 FolderLock::~FolderLock() {

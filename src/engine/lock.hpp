@@ -15,7 +15,8 @@ class FolderLock {
  public:
   static constexpr double kLeaseSeconds = 30;
 
-  /// Throws UserError if a live run holds the folder. Waits out the lease of a silent one on another host.
+  /// Throws UserError if a live run holds the folder, or a foreign file is named like a lock. Waits out the
+  /// lease of a silent one on another host.
   explicit FolderLock(const std::filesystem::path& folder, double lease_seconds = kLeaseSeconds);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
@@ -23,6 +24,8 @@ class FolderLock {
 
   /// Does not wait, and so trusts another host's clock.
   static bool is_held(const std::filesystem::path& folder);
+  /// Whether a run has used the folder.
+  static bool was_ever_held(const std::filesystem::path& folder);
 
  private:
   std::filesystem::path file_;

@@ -10,9 +10,9 @@
 #include "core/text.hpp"
 #include "engine/coordinator.hpp"
 #include "engine/link.hpp"
-#include "engine/lock.hpp"
+#include "engine/output_folder.hpp"
 #include "engine/protocol.hpp"
-#include "engine/results.hpp"
+#include "engine/task_files.hpp"
 #include "engine/worker.hpp"
 
 namespace cocktail::engine {
@@ -137,7 +137,7 @@ class Leader : Rank {
                              first_line(error.what())));
       status = ExitStatus::kTaskFailed;
     }
-    lock_.reset();
+    output_.reset();
     for (int rank = 1; rank < link.size(); ++rank) link.send(rank, message(Kind::kExit));
     return status;
   }
@@ -176,14 +176,7 @@ class Leader : Rank {
 
   void take_folder() {
     try {
-      lock_.emplace(workspace.folder);
-      // Writing in each part shows now, rather than hours on, that it can be done.
-      for (const char* part : {".", "tasks", "checkpoints", "weights", "state"}) {
-        remove_drafts(workspace.folder / part);
-        write_file(AtomicFile(workspace.folder / part / "probe.h5").draft(), "");
-      }
-      if (fs::is_directory(workspace.folder / "results.h5"))
-        throw std::system_error(EISDIR, std::generic_category());
+      output_ = std::make_unique<OutputFolder>(workspace);
       unmark_ = !fs::exists(planning_marker(workspace.folder));
       write_file(planning_marker(workspace.folder), "");
     } catch (const std::system_error& error) {
@@ -196,14 +189,8 @@ class Leader : Rank {
   std::vector<bool> agree_on_plan() {
     const Stopwatch planning;
     plan(ranks_[0].pool_cores, has_gpu_, {});
-    std::vector<bool> finished(workspace.graph.size());
-    for (TaskId task = 0; task < workspace.graph.size(); ++task) finished[task] = workspace.finished(task);
-    if (fs::exists(workspace.folder / "results.h5") &&
-        !results_are_of(workspace.folder, workspace.graph.digest())) {
-      // Another sweep's results must not pass for this one's if the run is killed. Their tasks stay.
-      std::ostringstream unwanted;
-      write_results(sweep, workspace, inputs, unwanted);
-    }
+    output_->check_room_for(sweep);
+    std::vector<bool> finished = finished_tasks(workspace, listed_tasks(workspace));
 
     const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu_ ? 1 : 0, encode(inputs));
     for (int rank = 1; rank < link.size(); ++rank) link.send(rank, announcement);
@@ -232,9 +219,16 @@ class Leader : Rank {
     }
     work(&coordinator);
 
-    const std::string path = write_results(sweep, workspace, inputs, summary);
+    const auto [path, missing] = output_->gather(sweep, inputs, summary);
     const std::string time = format_duration(since_start_.seconds());
-    const ExitStatus status = coordinator.status();
+    ExitStatus status = coordinator.status();
+    if (status == ExitStatus::kDone && !missing.empty()) {
+      for (const TaskId task : missing) {
+        log::error(fmt::format("{} finished, but its file {} has vanished or is damaged",
+                               workspace.graph[task].name, workspace.task_file(task).string()));
+      }
+      status = ExitStatus::kTaskFailed;
+    }
     log::info(status == ExitStatus::kDone
                   ? fmt::format("Done in {}: {}", time, path)
                   : fmt::format("{} after {}. {} holds what finished; the same command runs the rest.",
@@ -246,7 +240,7 @@ class Leader : Rank {
   std::vector<Capacity> ranks_;
   std::vector<bool> lost_;
   bool has_gpu_ = false;
-  std::optional<FolderLock> lock_;
+  std::unique_ptr<OutputFolder> output_;
   /// Whether the folder's state is that of an earlier sweep again, if this one is refused.
   bool unmark_ = false;
 };

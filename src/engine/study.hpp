@@ -10,6 +10,13 @@
 
 namespace cocktail::engine {
 
+/// A copy, beside results.h5, of the byte array "weights" in a task's file.
+struct WeightsFile {
+  /// From the output folder, such as "weights/n6k3m3.pt".
+  std::string path;
+  TaskId task;
+};
+
 /// Turns settings into tasks, and finished tasks into results. Constructors check the settings.
 class Study {
  public:
@@ -18,6 +25,8 @@ class Study {
   virtual void plan(Planner& planner) = 0;
   /// Writes what has finished, which may be part or nothing, and a few lines of it for the terminal.
   virtual void gather(const Workspace& workspace, store::Writer& results, std::ostream& summary) const = 0;
+  /// Those of all planned tasks. The engine writes the ones that have finished.
+  virtual std::vector<WeightsFile> weights_files() const { return {}; }
 };
 
 struct Sweep {

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "core/errors.hpp"
+#include "core/files.hpp"
 #include "store/library.hpp"
 
 namespace cocktail::store {
@@ -18,6 +19,7 @@ struct Reader::State {
 };
 
 Reader::Reader(const std::filesystem::path& path) {
+  outwait_cached_miss(path);
   const auto lock = lock_library();
   state_.reset(new State{path, HighFive::File(path, HighFive::File::ReadOnly, access_properties())},
                [](State* state) {
@@ -75,7 +77,7 @@ T Reader::attribute(const std::string& object, const std::string& name) const {
 }
 
 bool is_whole(const std::filesystem::path& path) {
-  if (!std::filesystem::exists(path)) return false;
+  if (!std::filesystem::is_regular_file(path)) return false;
   try {
     return Reader(path).has("/");
   } catch (const HighFive::Exception&) {

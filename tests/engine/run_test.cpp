@@ -12,6 +12,8 @@ struct Behaviour {
   int terms = 5;
   int failing_term = -1;
   std::atomic<int> runs = 0;
+  std::function<void()> after_sum = [] {};
+  std::function<void()> on_gathering = [] {};
 };
 
 /// Squares 0 to terms - 1 in a task each, and adds them up in another.
@@ -38,10 +40,12 @@ class SumOfSquares final : public Study {
                           for (size_t i = 0; i < task.input_count(); ++i)
                             sum += task.input(i).attribute<int64_t>("/", "value");
                           task.output().attribute("/", "value", sum);
+                          behaviour_.after_sum();
                         }});
   }
 
   void gather(const Workspace& workspace, store::Writer&, std::ostream& summary) const override {
+    behaviour_.on_gathering();
     if (workspace.finished(sum_)) summary << workspace.read(sum_).attribute<int64_t>("/", "value");
   }
 
@@ -75,6 +79,17 @@ class Run : public testing::Test {
     return {status, summary.str()};
   }
 
+  int64_t complete(const std::string& path = "results.h5") const {
+    return store::Reader(folder / path).attribute<int64_t>("/", "complete");
+  }
+
+  /// The file that is last by name, which is a square's until the sum has finished.
+  std::filesystem::path last_task_file() const {
+    std::set<std::string> names = list_folder(folder / "tasks");
+    std::erase_if(names, [](const std::string& name) { return !name.ends_with(".h5"); });
+    return folder / "tasks" / *names.rbegin();
+  }
+
   TemporaryFolder folder;
   Behaviour behaviour;
 };
@@ -99,10 +114,39 @@ TEST_F(Run, AFailureSparesOtherTasksAndIsRetried) {
   behaviour.failing_term = 2;
   EXPECT_THAT(run(3), Pair(ExitStatus::kTaskFailed, ""));
   EXPECT_EQ(behaviour.runs, 5);
-  EXPECT_EQ(store::Reader(folder / "results.h5").attribute<int64_t>("/", "complete"), 0);
+  EXPECT_EQ(complete(), 0);
   behaviour.failing_term = -1;
   EXPECT_THAT(run(3), Pair(ExitStatus::kDone, "30"));
   EXPECT_EQ(behaviour.runs, 2);
+}
+
+TEST_F(Run, ATaskFileThatVanishesIsAFailureAndIsMadeAgain) {
+  behaviour.after_sum = [&] { std::filesystem::remove(last_task_file()); };
+  EXPECT_EQ(run(2).first, ExitStatus::kTaskFailed);
+  EXPECT_EQ(complete(), 0);
+  EXPECT_THAT(run(2), Pair(ExitStatus::kDone, "30"));
+  EXPECT_EQ(behaviour.runs, 1);
+  EXPECT_EQ(complete(), 1);
+}
+
+TEST_F(Run, ATaskFileThatVanishesWhileBeingGatheredIsNotCounted) {
+  std::once_flag once;
+  behaviour.on_gathering = [&] { std::call_once(once, [&] { std::filesystem::remove(last_task_file()); }); };
+  EXPECT_THAT(run(1), Pair(ExitStatus::kTaskFailed, ""));
+  EXPECT_EQ(complete(), 0);
+}
+
+TEST_F(Run, AFailedWideningLeavesTheCompleteResultsAndGathersItsOwnApart) {
+  run(1);
+  const std::string before = hash_file(folder / "results.h5");
+  behaviour.terms = 7;
+  behaviour.failing_term = 6;
+  EXPECT_EQ(run(1).first, ExitStatus::kTaskFailed);
+  EXPECT_EQ(hash_file(folder / "results.h5"), before);
+  EXPECT_EQ(complete("unfinished/results.h5"), 0);
+  behaviour.failing_term = -1;
+  EXPECT_THAT(run(1), Pair(ExitStatus::kDone, "91"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "unfinished"));
 }
 
 TEST_F(Run, BadInputOnAnyRankStartsNothing) {

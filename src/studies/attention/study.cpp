@@ -1,6 +1,7 @@
 #include "studies/attention/study.hpp"
 
 #include "studies/attention/gather.hpp"
+#include "studies/attention/weights_folder.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -19,6 +20,8 @@ class AttentionStudy final : public engine::Study {
               std::ostream& summary) const override {
     attention::gather(plans_, workspace, results, summary);
   }
+
+  std::vector<engine::WeightsFile> weights_files() const override { return attention::weights_files(plans_); }
 
  private:
   std::vector<Settings> pairs_;

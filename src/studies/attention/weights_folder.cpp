@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <regex>
 
-#include "core/files.hpp"
-
 namespace cocktail::attention {
 
 namespace fs = std::filesystem;
@@ -28,25 +26,18 @@ std::vector<fs::path> exported_weights(const fs::path& output) {
   return files;
 }
 
-void export_weights(const std::vector<Plan>& plans, const engine::Workspace& workspace) {
-  std::set<fs::path> written;
+std::vector<engine::WeightsFile> weights_files(const std::vector<Plan>& plans) {
+  std::vector<engine::WeightsFile> files;
   for (const Plan& plan : plans) {
-    const auto copy = [&](engine::TaskId task, const std::string& name, int64_t repeat) {
-      if (!workspace.finished(task)) return;
-      const fs::path path = weights_path(workspace.folder, plan.settings.pair, name, repeat);
-      const std::vector<uint8_t> bytes = workspace.read(task).array<uint8_t>("weights");
-      write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-      written.insert(path);
-    };
-    copy(plan.features, kFeatureNetName, 0);
+    const std::string& pair = plan.settings.pair;
+    files.push_back({weights_path("", pair, kFeatureNetName), plan.features});
     for (const VariantPlan& variant : plan.variants) {
       for (int64_t repeat = 0; repeat < std::ssize(variant.repeats); ++repeat)
-        copy(variant.repeats[repeat].mixture, variant.variant.name(), repeat);
+        files.push_back(
+            {weights_path("", pair, variant.variant.name(), repeat), variant.repeats[repeat].mixture});
     }
   }
-  for (const fs::path& file : exported_weights(workspace.folder)) {
-    if (!written.contains(file)) fs::remove(file);
-  }
+  return files;
 }
 
 }  // namespace cocktail::attention

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/study.hpp"
 #include "studies/attention/plan.hpp"
 
 /// The folder weights/ of a sweep's output.
@@ -13,7 +14,7 @@ std::filesystem::path weights_path(const std::filesystem::path& output, const st
 /// The files there that are named like ours, sorted.
 std::vector<std::filesystem::path> exported_weights(const std::filesystem::path& output);
 
-/// Makes the folder hold this sweep's finished networks and no others. They are only copies of task files.
-void export_weights(const std::vector<Plan>& plans, const engine::Workspace& workspace);
+/// Where each network of these plans goes.
+std::vector<engine::WeightsFile> weights_files(const std::vector<Plan>& plans);
 
 }  // namespace cocktail::attention
