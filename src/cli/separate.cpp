@@ -15,7 +15,7 @@ void add_separate(CLI::App& app, ExitStatus&) {
   command->add_option("--attend", request->attend, "The talker to attend to")
       ->required()
       ->check(CLI::IsMember({"sp1", "sp2"}));
-  command->add_option("-o,--out", request->output, "The WAV file to write")->required();
+  command->add_option("-o,--out", request->output, "The .wav, .flac or .aiff file to write")->required();
   command->add_option("--repeat", request->repeat, "The training seed, from 0")
       ->check(CLI::NonNegativeNumber);
   command->add_option("--pair", request->pair,

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "audio/sound.hpp"
+#include "audio/output.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "nn/weights_file.hpp"
@@ -46,12 +46,13 @@ void separate(const SeparationRequest& request) {
   if (fs::equivalent(request.mixture, request.output, missing))
     throw UserError(request.output.string(), "is the mixture itself; give the output another name");
   if (fs::is_directory(request.output))
-    throw UserError(request.output.string(), "is a folder; name the WAV file to write");
+    throw UserError(request.output.string(), "is a folder; name the file to write");
+  const audio::OutputFile output(request.output);
   const TrainedNetwork network = load_network(request);
   const audio::Sound mixture = audio::read_sound(request.mixture, kRateHz);
   if (mixture.samples.empty()) throw UserError(request.mixture.string(), "holds no sound");
   const size_t talker = request.attend == kTalkerNames[0] ? 0 : 1;
-  audio::write_wav(request.output, {attended_voice(network, mixture.samples, talker), kRateHz});
+  output.write({attended_voice(network, mixture.samples, talker), kRateHz});
 }
 
 }  // namespace cocktail::attention

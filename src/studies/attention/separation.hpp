@@ -19,7 +19,7 @@ struct SeparationRequest {
   int threads = 0;
 };
 
-/// Writes the attended voice of a mixture of any length as a WAV file.
+/// Writes the attended voice of a mixture of any length, in the format that the output's extension names.
 void separate(const SeparationRequest& request);
 
 }  // namespace cocktail::attention

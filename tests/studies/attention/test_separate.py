@@ -10,6 +10,7 @@ from scipy.io import wavfile
 from scipy.signal import resample_poly
 
 from support.attention import SWEEP, open_results, waveforms_of_trials
+from support.files import files_in
 from support.listening import read_wav
 from support.programs import BUILD, run
 from support.voices import RATE_HZ, buzz
@@ -103,3 +104,49 @@ def test_bad_requests_are_refused_and_lose_nothing(folder, tmp_path):
         assert (done.returncode, words in done.stderr) == (2, True), done.stderr
     assert mixture.read_bytes() == before
     assert not out.exists()
+
+
+def decoded(path, scratch):
+    subprocess.run(["sndfile-convert", "-pcm32", path, scratch / "decoded.wav"], check=True)
+    return read_wav(scratch / "decoded.wav")[1] / 2**31
+
+
+@pytest.mark.parametrize(("name", "magic"), [("a.flac", b"fLaC"), ("a.AIFF", b"FORM")])
+@pytest.mark.parametrize("level", [0.1, 8])
+def test_the_format_follows_the_extension_and_never_clips(name, magic, level, folder, tmp_path):
+    voice = separate(folder, level * buzz(110, 1), "sp1", tmp_path)
+    peak = np.abs(voice).max()
+    assert (peak > 1) == (level > 1)
+    for _ in range(2):
+        done = command(folder, tmp_path / "mixture.wav", tmp_path / name)
+        assert done.returncode == 0, done.stderr
+    assert ("turned down" in done.stderr) == (peak > 1)
+    assert (tmp_path / name).read_bytes().startswith(magic)
+    np.testing.assert_allclose(decoded(tmp_path / name, tmp_path), voice / max(1, peak), atol=3e-7)
+
+
+def test_only_a_sound_that_is_as_it_was_written_is_replaced(folder, tmp_path):
+    separate(folder, buzz(110, 1), "sp1", tmp_path)
+    mixture, voice = tmp_path / "mixture.wav", tmp_path / "voice.wav"
+    wavfile.write(tmp_path / "talker.wav", RATE_HZ, buzz(230, 1) / 2)
+    subprocess.run(
+        ["sndfile-convert", "-pcm16", tmp_path / "talker.wav", tmp_path / "talker.flac"], check=True
+    )
+    (tmp_path / "edited.wav").write_bytes(voice.read_bytes()[:-8000] + bytes(8000))
+    (tmp_path / "link.wav").symlink_to(voice)
+    shutil.copy(folder / "results.h5", tmp_path)
+    shutil.copy(folder / "results.h5", tmp_path / "results.wav")
+    before = files_in(tmp_path)
+    for source, name, words in [
+        *(
+            (mixture, name, "is in the way")
+            for name in ("talker.wav", "talker.flac", "edited.wav", "results.wav")
+        ),
+        *((mixture, name, "end it in .wav, .flac or .aiff") for name in ("results.h5", "new.mp3", "new")),
+        (tmp_path / "link.wav", "voice.wav", "is the mixture itself"),
+    ]:
+        done = command(folder, source, tmp_path / name)
+        assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+    assert files_in(tmp_path) == before
+    assert command(folder, mixture, voice, attend="sp2").returncode == 0
+    assert voice.read_bytes() != before["voice.wav"]
