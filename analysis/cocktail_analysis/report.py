@@ -1,6 +1,7 @@
 """Puts the report together: figures, tables and the page."""
 
 import base64
+import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import jinja2
 import pandas as pd
 
 from . import attention, gdmm, masking, provenance
+from .report_folder import PAGE, check_room, put_in_place
 from .results import InputError, Results
 from .section import Section, Table
 from .style import write_plot
@@ -57,22 +59,33 @@ def write_report(results: Results, folder: Path, variant: str | None = None, pai
     facts = provenance.facts(results)
     sections = build_sections(results, variant, pair)
     closing_tables = [*provenance.tables(results), _claims_table(sections)]
-    figures, tables = folder / "figures", folder / "tables"
-    figures.mkdir(parents=True, exist_ok=True)
-    tables.mkdir(exist_ok=True)
-    for plot in (plot for section in sections for plot in section.plots):
-        write_plot(plot, figures)
-    for table in [table for section in sections for table in section.tables] + closing_tables:
-        write_table(table, tables)
+    plots = [plot for section in sections for plot in section.plots]
+    tables = [table for section in sections for table in section.tables] + closing_tables
+    figure_files = [f"figures/{plot.name}.{kind}" for plot in plots for kind in ("pdf", "png")]
+    check_room(folder, [PAGE, *figure_files, *(f"tables/{table.name}.csv" for table in tables)])
 
+    if not folder.exists():
+        folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as name:
+        draft = Path(name)
+        (draft / "figures").mkdir()
+        (draft / "tables").mkdir()
+        for plot in plots:
+            write_plot(plot, draft / "figures")
+        for table in tables:
+            write_table(table, draft / "tables")
+        _write_page(
+            draft, sections=sections, facts=facts, closing_tables=closing_tables, root=results["/"].attrs
+        )
+        put_in_place(draft, folder)
+    return folder / PAGE
+
+
+def _write_page(folder: Path, **contents: object) -> None:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("cocktail_analysis"), autoescape=True, undefined=jinja2.StrictUndefined
     )
     templates.filters["cell"] = cell
-    templates.filters["png"] = lambda name: (figures / f"{name}.png").read_bytes()
+    templates.filters["png"] = lambda name: (folder / f"figures/{name}.png").read_bytes()
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    page = folder / "index.html"
-    templates.get_template("page.html").stream(
-        sections=sections, facts=facts, closing_tables=closing_tables, root=results["/"].attrs
-    ).dump(str(page), encoding="utf-8")
-    return page
+    templates.get_template("page.html").stream(contents).dump(str(folder / PAGE), encoding="utf-8")

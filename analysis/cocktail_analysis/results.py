@@ -1,6 +1,7 @@
 """Opens results.h5, and refuses any other file."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import h5py
 import numpy as np
@@ -21,18 +22,21 @@ def read_results(path: Path) -> Results:
         problem = "is not a file" if path.exists() else "does not exist"
         raise InputError(f"'{path}' {problem}; give the results.h5 that `cocktail run` wrote")
     try:
-        _check_format(path)
-        groups = xr.open_groups(path, engine="h5netcdf", decode_timedelta=False)
-        results = {name: group.load() for name, group in groups.items()}
+        # Given an open file, HDF5 takes no lock. Some network file systems have none.
+        with path.open("rb") as stream:
+            _check_format(path, stream)
+            stream.seek(0)
+            groups = xr.open_groups(stream, engine="h5netcdf", decode_timedelta=False)
+            results = {name: group.load() for name, group in groups.items()}
+            for group in groups.values():
+                group.close()
     except (OSError, ValueError) as error:
         raise InputError(f"'{path}' cannot be read as HDF5 results: {error}") from error
-    for group in groups.values():
-        group.close()
     return results
 
 
-def _check_format(path: Path) -> None:
-    with h5py.File(path) as file:
+def _check_format(path: Path, stream: BinaryIO) -> None:
+    with h5py.File(stream) as file:
         name, version = file.attrs.get("format"), file.attrs.get("format_version")
     if str(name) != "cocktail" or not isinstance(version, np.integer):
         raise InputError(f"'{path}' is an HDF5 file, but not the results.h5 that `cocktail run` writes")
@@ -48,7 +52,8 @@ def require(group: xr.Dataset, path: str, *names: str) -> None:
     missing = [name for name in names if name not in group.variables and name not in group.attrs]
     if missing:
         raise InputError(
-            f"the results are damaged: {path} lacks {', '.join(missing)}; `cocktail run` writes them afresh"
+            f"the results are damaged: {path} lacks {', '.join(missing)}; "
+            "remove the file, and `cocktail run` writes it afresh"
         )
 
 
