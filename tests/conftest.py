@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from support.files import fault, format1  # noqa: F401
 from support.voices import write_talker
 
 

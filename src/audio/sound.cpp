@@ -149,20 +149,6 @@ Sound read_sound(const fs::path& path, int rate_hz) {
   return std::move(reading.sound);
 }
 
-void write_wav(const fs::path& path, const Sound& sound) {
-  AtomicFile target(path);
-  SF_INFO info{.samplerate = sound.rate_hz, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
-  SoundFile file(sf_open(target.draft().c_str(), SFM_WRITE, &info), sf_close);
-  if (file)
-    sf_command(file.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);  // It holds the time of writing.
-  const sf_count_t frames = std::ssize(sound.samples);
-  if (!file || sf_writef_float(file.get(), sound.samples.data(), frames) != frames) {
-    throw UserError(path.string(), fmt::format("cannot be written ({})", sf_strerror(file.get())));
-  }
-  file.reset();
-  target.commit();
-}
-
 std::string sndfile_version() { return sf_version_string(); }
 
 }  // namespace cocktail::audio

@@ -21,9 +21,6 @@ Sound read_sound(const std::filesystem::path& path, int rate_hz);
 /// The length that the header gives or implies, or 0. It is quick to find, and good only for limits.
 double declared_seconds(const std::filesystem::path& path);
 
-/// 32-bit float WAV.
-void write_wav(const std::filesystem::path& path, const Sound& sound);
-
 Sound resample(const Sound& sound, int rate_hz);
 
 /// A file stands for itself. A folder gives the files below it that are named as audio, hidden ones aside, in

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "audio/output.hpp"
 #include "audio/synthesis.hpp"
 #include "core/files.hpp"
 #include "support/helpers.hpp"

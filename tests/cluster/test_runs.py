@@ -128,8 +128,7 @@ def test_an_earlier_sweeps_results_do_not_pass_for_a_killed_runs(tiny, undisturb
     out = shutil.copytree(undisturbed, tmp_path / "out")
     with started(out, settings=mixed(tiny, LONG)):
         wait_for(lambda: list(out.glob("checkpoints/mixture-*.h5")))
-    with h5py.File(out / "results.h5") as results:
-        assert results.attrs["complete"] == 0
+    assert status(out).returncode == 1
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@
 #include "studies/attention/result_group.hpp"
 #include "studies/attention/tensors.hpp"
 #include "studies/attention/variant_results.hpp"
-#include "studies/attention/weights_folder.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -113,7 +112,6 @@ void gather(const std::vector<Plan>& plans, const Workspace& workspace, store::W
     flag_chance(plan, features.attribute<double>("/", "accuracy"), summary);
   }
   group.write();
-  export_weights(plans, workspace);
 
   AmiTable table;
   for (size_t variant = 0; variant < settings.variants.size(); ++variant)

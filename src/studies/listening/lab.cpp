@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "audio/output.hpp"
+#include "core/attic.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
@@ -110,12 +112,8 @@ void claim(const fs::path& folder, const std::string& id) {
         "--out a new folder");
   }
   if (marked) {
-    fs::path attic = folder / "earlier" / fs::path(earlier).filename();
-    while (fs::exists(attic / kIdFile)) attic += "+";
-    fs::create_directories(attic);
-    for (const char* name : kOurs) {
-      if (fs::exists(folder / name)) fs::rename(folder / name, attic / name);
-    }
+    const fs::path attic =
+        move_aside(folder, {kOurs.begin(), kOurs.end()}, folder / kAttic / fs::path(earlier).filename());
     log::warning(
         fmt::format("{} held a different experiment, which is now in {}; stop using copies of its page",
                     folder.string(), attic.string()));

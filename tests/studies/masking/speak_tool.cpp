@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audio/output.hpp"
 #include "audio/synthesis.hpp"
 #include "words/text.hpp"
 
