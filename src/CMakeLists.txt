@@ -1,6 +1,6 @@
 cocktail_module(core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::xxhash PkgConfig::icu)
 cocktail_module(config PUBLIC cocktail_core PRIVATE yaml-cpp::yaml-cpp)
-cocktail_module(store PUBLIC cocktail_core PRIVATE HighFive::HighFive hdf5::hdf5_hl PkgConfig::icu)
+cocktail_module(store PUBLIC cocktail_core PRIVATE HighFive::HighFive hdf5::hdf5_hl PkgConfig::icu nlohmann_json::nlohmann_json)
 cocktail_module(cluster PUBLIC cocktail_core PRIVATE MPI::MPI_C hwy::hwy)
 if(TARGET torch_cuda)
   target_link_libraries(cocktail_cluster PRIVATE torch::cudart)

@@ -94,7 +94,7 @@ void plan(const Arguments& arguments) {
   const double idle_bytes = engine::resident_bytes();
   const Stopwatch preparing;
   engine::Planner planner(workspace, options.placement, options.cores.count, has_gpu);
-  for (const auto& study : sweep.studies) study->plan(planner);
+  sweep.plan(planner);
   if (arguments.check_only) {
     std::cout << fmt::format("The sweep and its inputs are in order: {} tasks.\n", workspace.graph.size());
     return;

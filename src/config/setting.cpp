@@ -171,10 +171,32 @@ std::filesystem::path Setting::path() const {
   return result;
 }
 
+std::vector<double> Setting::spaced_points(double from, double to) const {
+  if ((*this)["step"].given())
+    refuse("has `step` beside `points` or `scale`; give either a step or a number of points");
+  const int64_t last = (*this)["points"].integer({2, kMaxAxisPoints}) - 1;
+  const bool logarithmic = (*this)["scale"].choice({"linear", "log"}, "linear") == "log";
+  if (logarithmic && from <= 0)
+    (*this)["from"].refuse(fmt::format("is {}; a log scale starts above 0", from));
+  if (!std::isfinite(to)) (*this)["to"].refuse("is infinite; list the values instead");
+  std::vector<double> values = {from};
+  for (int64_t i = 1; i < last; ++i) {
+    const double part = static_cast<double>(i) / static_cast<double>(last);
+    const double value = logarithmic ? from * std::pow(to / from, part) : std::lerp(from, to, part);
+    // Six digits give values that can be typed again, and so the same tasks as a sweep of that value alone.
+    values.push_back(std::stod(fmt::format("{:.6g}", std::abs(value) < 1e-12 * (to - from) ? 0 : value)));
+  }
+  values.push_back(to);
+  if (std::ranges::adjacent_find(values, std::greater_equal()) != values.end())
+    refuse("has points that do not differ in their first six digits; use fewer points or a wider range");
+  return values;
+}
+
 std::vector<double> Setting::steps(Range<double> range) const {
-  allow({"from", "to", "step"});
+  allow({"from", "to", "step", "points", "scale"});
   const double from = (*this)["from"].number(range);
   const double to = (*this)["to"].number({from, range.max});
+  if ((*this)["points"].given() || (*this)["scale"].given()) return spaced_points(from, to);
   const double step = (*this)["step"].number({1e-12, 1e12}, 1);
   const double last = std::floor((to - from) / step + 1e-9);
   if (!(last < kMaxAxisPoints)) refuse(fmt::format("has over {} points; use a larger step", kMaxAxisPoints));
@@ -202,9 +224,12 @@ std::vector<int64_t> Setting::integer_axis(Range<int64_t> range, const std::stri
   std::vector<int64_t> values;
   for (const double value :
        axis({static_cast<double>(range.min), static_cast<double>(range.max)}, fallback)) {
-    if (!is_whole(value)) refuse(fmt::format("has the value {}; use whole numbers", value));
-    values.push_back(static_cast<int64_t>(value));
+    const bool spaced = is_map() && (*this)["points"].given();
+    if (!spaced && !is_whole(value)) refuse(fmt::format("has the value {}; use whole numbers", value));
+    values.push_back(std::llround(value));
   }
+  if (const auto twice = std::ranges::adjacent_find(values); twice != values.end())
+    refuse(fmt::format("has two points that round to {}; use fewer points", *twice));
   return values;
 }
 

@@ -63,7 +63,8 @@ class Setting {
   /// Absolute, with `~` expanded. The file or folder must exist.
   std::filesystem::path path() const;
 
-  /// A grid axis: a value, a list or {from, to, step}. Sorted, not empty, no repeats. `fallback` is YAML.
+  /// A grid axis: a value, a list, {from, to, step} or {from, to, points, scale}. Sorted, not empty, no
+  /// repeats. `fallback` is YAML.
   std::vector<double> axis(Range<double> range, const std::string& fallback) const;
   std::vector<int64_t> integer_axis(Range<int64_t> range, const std::string& fallback) const;
 
@@ -82,6 +83,7 @@ class Setting {
   void default_to(const std::string& yaml) const;
   std::string found() const;
   std::vector<double> steps(Range<double> range) const;
+  std::vector<double> spaced_points(double from, double to) const;
 
   std::shared_ptr<Node> node_;
   std::string name_;

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -31,6 +32,21 @@ std::string hash_file(const std::filesystem::path& path) {
 
 uint64_t hash_to_integer(std::string_view bytes, uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+Fingerprint& Fingerprint::add(const Fingerprint& more) {
+  entries_.insert(entries_.end(), more.entries_.begin(), more.entries_.end());
+  return *this;
+}
+
+bool Fingerprint::has(std::string_view name) const {
+  return std::ranges::any_of(entries_, [&](const auto& entry) { return entry.first == name; });
+}
+
+std::string Fingerprint::hash() const {
+  std::string text;
+  for (const auto& [name, value] : entries_) text += fmt::format("{}={}:{};", name, value.size(), value);
+  return hash_bytes(text);
 }
 
 }  // namespace cocktail

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cocktail {
 
@@ -29,15 +30,18 @@ class Fingerprint {
   /// Takes anything that fmt prints; ranges need <fmt/ranges.h>.
   template <class T>
   Fingerprint& add(std::string_view name, const T& value) {
-    const std::string text = fmt::format("{}", value);
-    text_ += fmt::format("{}={}:{};", name, text.size(), text);
+    entries_.emplace_back(name, fmt::format("{}", value));
     return *this;
   }
+  Fingerprint& add(const Fingerprint& more);
 
-  std::string hash() const { return hash_bytes(text_); }
+  bool has(std::string_view name) const;
+  /// Names and values, in the order added.
+  const std::vector<std::pair<std::string, std::string>>& entries() const { return entries_; }
+  std::string hash() const;
 
  private:
-  std::string text_;
+  std::vector<std::pair<std::string, std::string>> entries_;
 };
 
 }  // namespace cocktail

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
+#include <set>
 #include <string>
 
 namespace cocktail::log {
@@ -30,7 +31,10 @@ void print(std::string_view prefix, std::string_view message) {
 void info(std::string_view message) { print("", message); }
 
 void warning(std::string_view message) {
-  if (!warnings_muted) print("warning: ", message);
+  static std::mutex given_mutex;
+  static std::set<std::string, std::less<>> given;
+  const std::scoped_lock lock(given_mutex);
+  if (!warnings_muted && given.emplace(message).second) print("warning: ", message);
 }
 
 void error(std::string_view message) { print("error: ", message); }

@@ -6,6 +6,7 @@
 namespace cocktail::log {
 
 void info(std::string_view message);
+/// Each is given once, though every point of a sweep may meet its cause.
 void warning(std::string_view message);
 void error(std::string_view message);
 

@@ -19,6 +19,7 @@ void TaskContext::execute(const Workspace& workspace, TaskId id, const Placement
   workspace.graph[id].run(context);
 
   store::Writer& output = context.output_;
+  context.results_.save(output, kResultsGroup);
   output.attribute("/", "rank", int64_t{placement.rank});
   output.attribute("/", "host", cluster::host_name());
   output.attribute("/", "device", context.gpu() < 0 ? placement.cpu_name : placement.gpu_name);
@@ -31,6 +32,15 @@ void TaskContext::execute(const Workspace& workspace, TaskId id, const Placement
 
 store::Reader TaskContext::input(size_t index) const {
   return workspace_.read(workspace_.graph[id_].needs.at(index));
+}
+
+store::Reader TaskContext::input(const std::string& name, size_t index) const {
+  return workspace_.read(workspace_.graph[id_].inputs.at(name).at(index));
+}
+
+size_t TaskContext::input_count(const std::string& name) const {
+  const auto& inputs = workspace_.graph[id_].inputs;
+  return inputs.contains(name) ? inputs.at(name).size() : 0;
 }
 
 int TaskContext::gpu() const {

@@ -45,7 +45,14 @@ class TaskContext {
   /// The file of the task `needs[index]`.
   store::Reader input(size_t index) const;
   size_t input_count() const { return workspace_.graph[id_].needs.size(); }
+  /// The file of one of the task's inputs.
+  store::Reader input(const std::string& name, size_t index = 0) const;
+  /// How many inputs have this name, which may be none.
+  size_t input_count(const std::string& name) const;
+  /// Its file, for what other tasks read.
   store::Writer& output() { return output_; }
+  /// Its part of results.h5, which other tasks find in its file under kResultsGroup.
+  store::Dataset& results() { return results_; }
 
   /// The GPU to use, or -1.
   int gpu() const;
@@ -70,6 +77,7 @@ class TaskContext {
   const Placement& placement_;
   TaskControl& control_;
   store::Writer output_;
+  store::Dataset results_;
   Stopwatch since_checkpoint_;
   /// The first turn of a loop is slow, so its pace is taken from the end of that.
   std::optional<std::pair<Stopwatch, double>> first_turn_;

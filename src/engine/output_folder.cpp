@@ -63,17 +63,15 @@ OutputFolder::OutputFolder(const Workspace& workspace) : workspace_(workspace) {
   fs::remove_all(staging_folder(folder));
 }
 
-void OutputFolder::check_room_for(const Sweep& sweep) const {
+void OutputFolder::check_room() const {
   std::vector<std::string> names;
   std::map<std::string, TaskId> tasks;
-  for (const auto& study : sweep.studies) {
-    for (const auto& [name, task] : study->weights_files()) {
-      names.push_back(name);
-      tasks[name] = task;
-    }
+  for (const auto& [name, task] : weights_files(workspace_.layout)) {
+    names.push_back(name);
+    tasks[name] = task;
   }
   for (const fs::path& folder : {workspace_.folder, workspace_.folder / kUnfinished}) {
-    check_room(folder, names, [&](const std::string& name) {
+    engine::check_room(folder, names, [&](const std::string& name) {
       return workspace_.finished(tasks[name]) ? hash_bytes(weights_of(workspace_, tasks[name])) : "";
     });
   }

@@ -16,7 +16,7 @@ class OutputFolder {
   explicit OutputFolder(const Workspace& workspace);
 
   /// Once the sweep is planned, throws UserError if a foreign file is where its weights will go.
-  void check_room_for(const Sweep& sweep) const;
+  void check_room() const;
 
   struct Gathered {
     std::string results_file;

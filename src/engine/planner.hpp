@@ -23,7 +23,16 @@ class Planner {
         follows_(!known.empty()),
         inputs_(std::move(known)) {}
 
-  TaskId add(Task task) { return workspace_.graph.add(std::move(task)); }
+  /// Calls `plan_point` for each point of a study's grid. Points share whichever tasks have equal keys, and
+  /// the others' names then say which points they belong to.
+  void plan_grid(const std::vector<Axis>& axes, size_t points, const std::function<void(size_t)>& plan_point);
+
+  TaskId add(Task task);
+  /// Puts what a task labels, or what is known already, into a group of results.h5. The first group that a
+  /// study names is its own.
+  void publish(const std::string& group, std::variant<TaskId, store::Dataset> source, Place place = {});
+  /// Exports a task's byte array "weights" as weights/NAME.pt.
+  void publish_weights(const std::string& name, TaskId task) { point().weights[name] = task; }
 
   /// Adds a task and runs it at once, unless it is finished. This is for reading the user's files, when what
   /// they hold decides the other tasks: a UserError here stops the run before anything has started.
@@ -43,12 +52,18 @@ class Planner {
   bool follows() const { return follows_; }
 
  private:
+  PointLayout& point() { return workspace_.layout.back().points.back(); }
+
   Workspace& workspace_;
   const Placement& placement_;
   int threads_;
   bool has_gpu_;
   bool follows_;
   InputHashes inputs_;
+  /// The tasks that the present point has added or found there.
+  std::vector<TaskId> used_;
+  /// Each group's place in the present point's layout.
+  std::map<std::string, size_t> groups_;
 };
 
 }  // namespace cocktail::engine

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/files.hpp"
+#include "engine/gather.hpp"
 #include "engine/task_files.hpp"
 
 namespace cocktail::engine {
@@ -53,15 +54,13 @@ void write_tasks(const Workspace& workspace, const std::vector<bool>& finished, 
   results.attribute("/", "complete", int64_t{std::ranges::count(finished, false) == 0 ? 1 : 0});
 }
 
-void write_weights(const Sweep& sweep, const Workspace& workspace, const std::vector<bool>& finished,
-                   const fs::path& destination, store::Writer& results) {
+void write_weights(const Workspace& workspace, const std::vector<bool>& finished, const fs::path& destination,
+                   store::Writer& results) {
   std::vector<std::string> paths;
-  for (const auto& study : sweep.studies) {
-    for (const auto& [path, task] : study->weights_files()) {
-      if (!finished[task]) continue;
-      write_file(destination / path, weights_of(workspace, task));
-      paths.push_back(path);
-    }
+  for (const auto& [path, task] : weights_files(workspace.layout)) {
+    if (!finished[task]) continue;
+    write_file(destination / path, weights_of(workspace, task));
+    paths.push_back(path);
   }
   if (!paths.empty()) results.scale("/run/weights_file", paths);
 }
@@ -80,9 +79,9 @@ std::vector<TaskId> write_results(const Sweep& sweep, const Workspace& workspace
     for (const auto& [name, value] : sweep.attributes) results.attribute("/", name, value);
     write_inputs(inputs, results);
     write_tasks(workspace, finished, results);
-    write_weights(sweep, workspace, finished, destination, results);
+    write_weights(workspace, finished, destination, results);
     std::ostringstream lines;
-    for (const auto& study : sweep.studies) study->gather(workspace, results, lines);
+    gather(sweep, workspace, finished, results, lines);
     // Studies pass over a missing file, so one that came or went meanwhile would make /run untrue.
     if (listed_tasks(workspace) != listed) continue;
     results.commit();

@@ -47,7 +47,7 @@ class Rank {
   void plan(int threads, bool has_gpu, InputHashes known) {
     placement.checkpoint_seconds = sweep.checkpoint_seconds;
     Planner planner(workspace, placement, threads, has_gpu, std::move(known));
-    for (const auto& study : sweep.studies) study->plan(planner);
+    sweep.plan(planner);
     inputs = planner.inputs();
   }
 
@@ -189,7 +189,7 @@ class Leader : Rank {
   std::vector<bool> agree_on_plan() {
     const Stopwatch planning;
     plan(ranks_[0].pool_cores, has_gpu_, {});
-    output_->check_room_for(sweep);
+    output_->check_room();
     std::vector<bool> finished = finished_tasks(workspace, listed_tasks(workspace));
 
     const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu_ ? 1 : 0, encode(inputs));

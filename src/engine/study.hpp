@@ -10,27 +10,30 @@
 
 namespace cocktail::engine {
 
-/// A copy, beside results.h5, of the byte array "weights" in a task's file.
-struct WeightsFile {
-  /// From the output folder, such as "weights/n6k3m3.pt".
-  std::string path;
-  TaskId task;
-};
-
-/// Turns settings into tasks, and finished tasks into results. Constructors check the settings.
+/// One point of a study's grid: it turns single values of the settings into tasks, and says where their
+/// results go. Constructors check the settings.
 class Study {
  public:
   virtual ~Study() = default;
-  /// Tasks may refer to the study, which outlives them.
+  /// Tasks may refer to the study, which outlives them. Every point must name the same groups and weights.
   virtual void plan(Planner& planner) = 0;
-  /// Writes what has finished, which may be part or nothing, and a few lines of it for the terminal.
-  virtual void gather(const Workspace& workspace, store::Writer& results, std::ostream& summary) const = 0;
-  /// Those of all planned tasks. The engine writes the ones that have finished.
-  virtual std::vector<WeightsFile> weights_files() const { return {}; }
+  /// Writes a few lines for the terminal about one of its groups, which lacks the arrays of unfinished tasks.
+  virtual void summarise(const std::string& /*group*/, const store::Dataset& /*results*/,
+                         std::ostream& /*out*/) const {}
+  /// For studies that do not yet publish their parts.
+  virtual void gather(const Workspace&, store::Writer&, std::ostream&) const {}
+};
+
+struct StudyGrid {
+  std::vector<Axis> axes;
+  std::vector<std::unique_ptr<Study>> points;
 };
 
 struct Sweep {
-  std::vector<std::unique_ptr<Study>> studies;
+  /// Plans every point of every study.
+  void plan(Planner& planner) const;
+
+  std::vector<StudyGrid> studies;
   double checkpoint_seconds = 120;
   /// For the root of results.h5.
   std::map<std::string, std::string> attributes;

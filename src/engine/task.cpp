@@ -13,6 +13,10 @@ TaskId TaskGraph::add(Task task) {
   Fingerprint identity = task.settings;
   identity.add("kind", task.kind).add("revision", task.revision);
   for (const TaskId need : task.needs) identity.add("needs", keys_.at(need));
+  for (const auto& [name, inputs] : task.inputs) {
+    for (const TaskId input : inputs) identity.add(name, keys_.at(input));
+    task.needs.insert(task.needs.end(), inputs.begin(), inputs.end());
+  }
   const auto [entry, fresh] = ids_.emplace(identity.hash(), size());
   if (fresh) {
     keys_.push_back(entry->first);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -32,6 +33,8 @@ struct Task {
   /// All that the result depends on besides `needs`, the seed and files' hashes included.
   Fingerprint settings;
   std::vector<TaskId> needs;
+  /// The tasks whose files it reads, by the names that it reads them under.
+  std::map<std::string, std::vector<TaskId>> inputs;
   /// A guess, for ordering tasks and for the time left.
   double expected_seconds = 1;
   Resource resource = Resource::kCore;
@@ -48,6 +51,8 @@ class TaskGraph {
  public:
   /// A task whose key is already here is not added again.
   TaskId add(Task task);
+
+  void rename(TaskId id, std::string name) { tasks_[id].name = std::move(name); }
 
   int size() const { return static_cast<int>(tasks_.size()); }
   const Task& operator[](TaskId id) const { return tasks_[id]; }

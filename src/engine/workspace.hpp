@@ -2,15 +2,20 @@
 
 #include <filesystem>
 
-#include "engine/task.hpp"
+#include "engine/layout.hpp"
 #include "store/reader.hpp"
 
 namespace cocktail::engine {
+
+/// The group of a task's file that holds its part of results.h5.
+inline const std::string kResultsGroup = "results";
 
 /// A sweep's tasks, and their files in the output folder.
 struct Workspace {
   std::filesystem::path folder;
   TaskGraph graph;
+  /// For each study.
+  std::vector<StudyLayout> layout;
 
   std::filesystem::path task_file(TaskId id) const { return folder / "tasks" / file_name(id); }
   std::filesystem::path checkpoint_file(TaskId id) const { return folder / "checkpoints" / file_name(id); }

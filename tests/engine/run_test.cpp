@@ -34,24 +34,25 @@ class SumOfSquares final : public Study {
                                        task.output().attribute("/", "value", i * i);
                                      }}));
     }
-    sum_ = planner.add({.name = "sum", .kind = "sum", .needs = squares, .run = [this](TaskContext& task) {
-                          ++behaviour_.runs;
-                          int64_t sum = 0;
-                          for (size_t i = 0; i < task.input_count(); ++i)
-                            sum += task.input(i).attribute<int64_t>("/", "value");
-                          task.output().attribute("/", "value", sum);
-                          behaviour_.after_sum();
-                        }});
+    const TaskId sum = planner.add(
+        {.name = "sum", .kind = "sum", .inputs = {{"square", squares}}, .run = [this](TaskContext& task) {
+           ++behaviour_.runs;
+           int64_t total = 0;
+           for (size_t i = 0; i < task.input_count("square"); ++i)
+             total += task.input("square", i).attribute<int64_t>("/", "value");
+           task.results().attribute("value", total);
+           behaviour_.after_sum();
+         }});
+    planner.publish("/squares", sum);
   }
 
-  void gather(const Workspace& workspace, store::Writer&, std::ostream& summary) const override {
+  void summarise(const std::string&, const store::Dataset& results, std::ostream& out) const override {
     behaviour_.on_gathering();
-    if (workspace.finished(sum_)) summary << workspace.read(sum_).attribute<int64_t>("/", "value");
+    if (results.has("value")) out << results.values<int64_t>("value")[0];
   }
 
  private:
   Behaviour& behaviour_;
-  TaskId sum_ = 0;
 };
 
 class Run : public testing::Test {
@@ -68,7 +69,7 @@ class Run : public testing::Test {
         const auto read = [&] {
           if (rank == broken_rank) throw UserError("sweep.yaml", "planted");
           Sweep sweep;
-          sweep.studies.push_back(std::make_unique<SumOfSquares>(behaviour));
+          sweep.studies.emplace_back().points.push_back(std::make_unique<SumOfSquares>(behaviour));
           return sweep;
         };
         return run_sweep(read, {.folder = folder.path()}, *transports[rank], summary);

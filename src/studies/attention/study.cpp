@@ -14,14 +14,14 @@ class AttentionStudy final : public engine::Study {
     plans_.clear();
     // All pairs share one key, so that each gives what it would in a sweep of its own.
     for (const Settings& pair : pairs_) plans_.push_back(plan_tasks(pair, key_, planner));
+    for (const auto& [path, task] : weights_files(plans_))
+      planner.publish_weights(path.substr(8, path.size() - 11), task);
   }
 
   void gather(const engine::Workspace& workspace, store::Writer& results,
               std::ostream& summary) const override {
     attention::gather(plans_, workspace, results, summary);
   }
-
-  std::vector<engine::WeightsFile> weights_files() const override { return attention::weights_files(plans_); }
 
  private:
   std::vector<Settings> pairs_;

@@ -1,72 +1,74 @@
 #include "studies/gdmm/study.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <fmt/ostream.h>
 
-#include "studies/gdmm/results.hpp"
+#include <algorithm>
+
+#include "studies/gdmm/sizes.hpp"
 #include "studies/gdmm/tasks.hpp"
 
 namespace cocktail::gdmm {
 namespace {
 
+const std::vector<std::string> kAttentionNames = {"strong", "weak"};
+
 class GdmmStudy : public engine::Study {
  public:
-  GdmmStudy(const config::Setting& section, RandomKey key) : settings_(section), key_(key) {}
+  GdmmStudy(Settings settings, RandomKey key) : settings_(std::move(settings)), key_(key) {}
 
   void plan(engine::Planner& planner) override {
-    const std::vector<Curve> curves = settings_.curves();
+    planner.publish("/gdmm", description());
     for (int64_t first = 0; first < settings_.repeats; first += kRepeatsPerTask) {
       const Block block{key_, first, std::min(kRepeatsPerTask, settings_.repeats - first)};
-      const auto add = [&](const Curve& curve, double fraction) {
-        const engine::TaskId fit = planner.add(fit_task(settings_, block, curve.rotation_deg));
-        return planner.add(score_task(settings_, block, curve, fraction, fit));
-      };
+      const engine::TaskId fit = planner.add(fit_task(settings_, block));
       // The relative error needs the baseline, whether or not the grid has it.
-      for (const Curve& curve : curves) baselines_.push_back(add(curve, 0));
-      for (const double fraction : settings_.mixing_fractions) {
-        for (const Curve& curve : curves) points_.push_back(add(curve, fraction));
+      const engine::TaskId baseline = planner.add(score_task(settings_, block, 0, fit, {}));
+      for (size_t index = 0; index < settings_.mixing_fractions.size(); ++index) {
+        const double fraction = settings_.mixing_fractions[index];
+        planner.publish(
+            "/gdmm",
+            fraction == 0 ? baseline : planner.add(score_task(settings_, block, fraction, fit, baseline)),
+            {.offsets = {{"repeat", first}, {"mixing_fraction", index}}});
       }
     }
   }
 
-  void gather(const engine::Workspace& workspace, store::Writer& results,
-              std::ostream& summary) const override {
-    const Scores scores{.error = collect(workspace, points_, "error"),
-                        .signal_choice = collect(workspace, points_, "signal_choice"),
-                        .baseline_error = collect(workspace, baselines_, "error")};
-    write_results(settings_, scores, results, summary);
+  void summarise(const std::string&, const store::Dataset& results, std::ostream& out) const override {
+    for (size_t attention = 0; attention < kAttentions && results.has("error"); ++attention) {
+      const auto last = [&](const std::string& name) {
+        return results.mean(
+            name, {{"attention", attention}, {"mixing_fraction", settings_.mixing_fractions.size() - 1}});
+      };
+      if (std::isnan(last("relative_error"))) continue;
+      fmt::print(
+          out,
+          "gdmm: {} attention has error {:.3f} unmixed and {:.3f} at {}, a relative excess error of {:.3f}\n",
+          kAttentionNames[attention], last("baseline_error"), last("error"),
+          settings_.mixing_fractions.back(), last("relative_error"));
+    }
   }
 
  private:
-  /// Turns tasks (block × point) into one of their arrays (attention × repeat × point).
-  std::vector<double> collect(const engine::Workspace& workspace, const std::vector<engine::TaskId>& tasks,
-                              const std::string& name) const {
-    const size_t repeats = settings_.repeats;
-    const size_t points = tasks.size() / ((repeats + kRepeatsPerTask - 1) / kRepeatsPerTask);
-    std::vector<double> values(kAttentions * repeats * points, std::numeric_limits<double>::quiet_NaN());
-    for (size_t i = 0; i < tasks.size(); ++i) {
-      if (!workspace.finished(tasks[i])) continue;
-      const auto scores = workspace.read(tasks[i]).array<double>(name);
-      for (size_t s = 0; s < scores.size(); ++s) {
-        const size_t attention = s % kAttentions, repeat = i / points * kRepeatsPerTask + s / kAttentions;
-        values[(attention * repeats + repeat) * points + i % points] = scores[s];
-      }
-    }
-    return values;
+  store::Dataset description() const {
+    return store::Dataset()
+        .scale("attention", kAttentionNames)
+        .index_scale("repeat", settings_.repeats)
+        .scale("mixing_fraction", settings_.mixing_fractions)
+        .scale("beta", std::array{settings_.beta})
+        .scale("gamma", std::array{settings_.gamma}, "1/nat")
+        .scale("rotation_deg", std::array{settings_.rotation_deg}, "degree")
+        .scale("mixing_mode", std::array{kMixingModeNames[fmt::underlying(settings_.mixing_mode)]})
+        .attribute("noise_features", settings_.noise_features);
   }
 
   Settings settings_;
   RandomKey key_;
-  /// Block × curve.
-  std::vector<engine::TaskId> baselines_;
-  /// Block × mixing fraction × curve.
-  std::vector<engine::TaskId> points_;
 };
 
 }  // namespace
 
-std::unique_ptr<engine::Study> make(const config::Setting& section, RandomKey key) {
-  return std::make_unique<GdmmStudy>(section, key);
+std::unique_ptr<engine::Study> make(const config::Setting& section, config::Grid& grid, RandomKey key) {
+  return std::make_unique<GdmmStudy>(read_settings(section, grid), key);
 }
 
 }  // namespace cocktail::gdmm

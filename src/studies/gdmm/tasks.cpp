@@ -42,8 +42,8 @@ std::string label(const Block& block) {
   return fmt::format("repeats{}-{}", block.first, block.first + block.count - 1);
 }
 
-void run_fit(const Settings& settings, const Block& block, const Generator& generator,
-             engine::TaskContext& context) {
+void run_fit(const Settings& settings, const Block& block, engine::TaskContext& context) {
+  const Generator generator{settings.rotation_deg, settings.noise_features == "copies"};
   std::vector<double> parameters;
   std::vector<float> test_rows;
   for (int64_t i = 0; i < block.count; ++i) {
@@ -72,73 +72,76 @@ double expected_mistakes(const Appraisal& appraisal) {
   return mistakes;
 }
 
-void run_score(const Settings& settings, const Block& block, const Curve& curve, double fraction,
-               engine::TaskContext& context) {
+/// R(f) = (E(f) − E(0)) / (chance − E(0)), which is undefined unless the baseline beats chance.
+std::vector<double> relative_errors(std::vector<double> errors, const std::vector<double>& baselines) {
+  constexpr double kChance = 0.5;
+  for (size_t i = 0; i < errors.size(); ++i)
+    errors[i] = baselines[i] < kChance ? (errors[i] - baselines[i]) / (kChance - baselines[i]) : NAN;
+  return errors;
+}
+
+void run_score(const Settings& settings, const Block& block, double fraction, engine::TaskContext& context) {
   static_assert(kRowsAtOnce % kClasses == 0, "each batch must start at class 0");
-  const store::Reader fits = context.input(0);
+  const store::Reader fits = context.input("fit");
   const auto parameters = fits.array<double>("parameters");
   const auto test_rows = fits.map("test_rows");
   const Index rows = settings.test_rows;
   std::vector<double> error(block.count * kAttentions), signal_choice(error.size());
   for (int64_t i = 0; i < block.count; ++i) {
     context.progress(static_cast<double>(i) / block.count);
-    const Observer observer(unpack(&parameters[i * kComponents * kParameters]), kGist, {kStrong, curve.weak},
-                            settings.nodes);
+    const Observer observer(unpack(&parameters[i * kComponents * kParameters]), kGist,
+                            {kStrong, {settings.beta, settings.gamma}}, settings.nodes);
     const std::span<const float> clean(test_rows.get() + i * rows * kFeatures, rows * kFeatures);
-    const auto mixed = confound(clean, curve.mode, fraction, repeat_key(block, i).child("confounder"));
+    const auto mixed =
+        confound(clean, settings.mixing_mode, fraction, repeat_key(block, i).child("confounder"));
     const auto table = Eigen::MatrixXd::Map(mixed.data(), rows, kFeatures);
     for (Index first = 0; first < rows; first += kRowsAtOnce) {
       const Inference inference =
           observer.infer(table.middleRows(first, std::min(kRowsAtOnce, rows - first)));
       for (int a = 0; a < kAttentions; ++a) {
-        error[i * kAttentions + a] += expected_mistakes(inference.appraisals[a]);
-        signal_choice[i * kAttentions + a] += inference.appraisals[a].choice.col(0).sum();
+        error[a * block.count + i] += expected_mistakes(inference.appraisals[a]);
+        signal_choice[a * block.count + i] += inference.appraisals[a].choice.col(0).sum();
       }
     }
   }
   for (double& sum : error) sum /= rows;
   for (double& sum : signal_choice) sum /= rows;
-  context.output().array("error", error);
-  context.output().array("signal_choice", signal_choice);
+  const std::vector<double> baseline =
+      fraction == 0 ? error : context.input("baseline").array<double>("results/error");
+  const auto repeats = static_cast<size_t>(block.count);
+  const store::Dimensions dimensions = {
+      {"attention", kAttentions}, {"repeat", repeats}, {"mixing_fraction", 1}};
+  context.results()
+      .array("error", error, dimensions)
+      .array("relative_error", relative_errors(error, baseline), dimensions)
+      .array("signal_choice", signal_choice, dimensions)
+      .array("baseline_error", baseline, {{"attention", kAttentions}, {"repeat", repeats}});
 }
 
 }  // namespace
 
-engine::Task fit_task(const Settings& settings, const Block& block, double rotation_deg) {
-  const Generator generator{rotation_deg, settings.noisy_copies};
-  return {
-      .name = fmt::format("gdmm/fit/rotation{}/{}", rotation_deg, label(block)),
-      .kind = "gdmm-fit",
-      .settings = Fingerprint()
-                      .add("key", block.key.value())
-                      .add("repeats", label(block))
-                      .add("rotation_deg", rotation_deg)
-                      .add("noisy_copies", settings.noisy_copies)
-                      .add("training_rows", settings.training_rows)
-                      .add("test_rows", settings.test_rows),
-      .expected_seconds = 1e-5 * block.count * settings.training_rows,
-      .run = [=, &settings](engine::TaskContext& context) { run_fit(settings, block, generator, context); }};
+engine::Task fit_task(const Settings& settings, const Block& block) {
+  return {.name = "gdmm/fit/" + label(block),
+          .kind = "gdmm-fit",
+          .settings = settings.key_for("fit").add("seed", block.key.value()).add("repeats", label(block)),
+          .expected_seconds = 1e-5 * block.count * settings.training_rows,
+          .run = [=, &settings](engine::TaskContext& context) { run_fit(settings, block, context); }};
 }
 
-engine::Task score_task(const Settings& settings, const Block& block, const Curve& curve, double fraction,
-                        engine::TaskId fit) {
-  // Unmixed rows are the same in every mode, so the modes share that task.
-  const std::string mixing =
-      fraction == 0 ? "unmixed"
-                    : fmt::format("{}{}", kMixingModeNames[static_cast<int>(curve.mode)], fraction);
-  return {.name = fmt::format("gdmm/score/rotation{}/beta{}/gamma{}/{}/{}", curve.rotation_deg,
-                              curve.weak.beta, curve.weak.gamma, mixing, label(block)),
-          .kind = "gdmm-score",
-          .settings = Fingerprint()
-                          .add("beta", curve.weak.beta)
-                          .add("gamma", curve.weak.gamma)
-                          .add("mixing", mixing)
-                          .add("nodes", settings.nodes),
-          .needs = {fit},
-          .expected_seconds = 2e-8 * block.count * settings.test_rows * settings.nodes,
-          .run = [=, &settings](engine::TaskContext& context) {
-            run_score(settings, block, curve, fraction, context);
-          }};
+engine::Task score_task(const Settings& settings, const Block& block, double fraction, engine::TaskId fit,
+                        std::optional<engine::TaskId> baseline) {
+  engine::Task task{
+      .name = fmt::format("gdmm/score/fraction{}/{}", fraction, label(block)),
+      .kind = "gdmm-score",
+      .settings = settings.key_for("score").add("fraction", fraction),
+      .inputs = {{"fit", {fit}}},
+      .expected_seconds = 2e-8 * block.count * settings.test_rows * settings.nodes,
+      .run = [=, &settings](engine::TaskContext& context) { run_score(settings, block, fraction, context); }};
+  if (baseline) {
+    task.settings.add(settings.key_for("mixed score"));
+    task.inputs["baseline"] = {*baseline};
+  }
+  return task;
 }
 
 }  // namespace cocktail::gdmm

@@ -13,11 +13,10 @@ struct Block {
 };
 
 /// Trains each repeat's mixture and draws its test rows.
-engine::Task fit_task(const Settings& settings, const Block& block, double rotation_deg);
+engine::Task fit_task(const Settings& settings, const Block& block);
 
-/// Tests those mixtures at one mixing fraction. Its file holds "error" and "signal_choice", as
-/// repeat × attention.
-engine::Task score_task(const Settings& settings, const Block& block, const Curve& curve, double fraction,
-                        engine::TaskId fit);
+/// Tests those mixtures at one mixing fraction. `baseline` is the same task at 0, unless this is that task.
+engine::Task score_task(const Settings& settings, const Block& block, double fraction, engine::TaskId fit,
+                        std::optional<engine::TaskId> baseline);
 
 }  // namespace cocktail::gdmm

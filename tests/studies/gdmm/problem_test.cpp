@@ -72,7 +72,10 @@ TEST(GdmmConfounder, SwapsThatFractionOfTheFeatures) {
 }
 
 auto reading(const std::string& section) {
-  return [=] { return Settings(config::Setting::parse("gdmm: " + section)["gdmm"]); };
+  return [=] {
+    const config::Setting gdmm = config::Setting::parse("gdmm: " + section)["gdmm"];
+    config::Grid(gdmm, 1'000'000, [&](config::Grid& grid) { read_settings(gdmm, grid); });
+  };
 }
 
 TEST(GdmmSettings, RefusesWhatCannotBeRun) {
