@@ -1,12 +1,9 @@
-# The program finds its module, and the report its package, by paths relative to their own.
+# The program finds its libraries, and the report its package, by paths relative to their own.
 set(COCKTAIL_PYTHON_DIR lib/cocktail/python CACHE STRING "Where, below the prefix, the Python package goes")
 find_program(COCKTAIL_PYTHON python3 REQUIRED DOC "The Python that cocktail-report runs")
 
-set_target_properties(cocktail cocktail_networks PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET cocktail APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib/cocktail)
-set_property(TARGET cocktail_networks APPEND PROPERTY INSTALL_RPATH ${TORCH_INSTALL_PREFIX}/lib)
+set_target_properties(cocktail PROPERTIES INSTALL_RPATH $ORIGIN/../lib/cocktail INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS cocktail DESTINATION bin)
-install(TARGETS cocktail_networks DESTINATION lib/cocktail)
 
 configure_file(cmake/cocktail-report.in install/cocktail-report @ONLY)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/install/cocktail-report DESTINATION bin)

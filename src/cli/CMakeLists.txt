@@ -11,11 +11,3 @@ target_include_directories(cocktail_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(cocktail ../main.cpp)
 target_link_libraries(cocktail PRIVATE cocktail_cli)
-
-# The networks' module may call anything in the libraries below the studies, whether or not the program does.
-set(exported core config store cluster engine audio dsp speech words stats)
-list(TRANSFORM exported PREPEND cocktail_)
-list(JOIN exported , exported)
-set_target_properties(cocktail PROPERTIES
-  ENABLE_EXPORTS ON LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${exported} BUILD_RPATH $ORIGIN)
-add_dependencies(cocktail cocktail_networks)

@@ -12,14 +12,7 @@ cocktail_study(listening cocktail_speech cocktail_story cocktail_words
   PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 cocktail_embed(cocktail_listening listening/page.html listening/page.css listening/page.js)
 
-# All that needs LibTorch goes into one module, which takes the rest of our code from the program that loads it.
+# LibTorch is slow to load, so nothing links this study: the program opens it when it is needed.
 cocktail_module(studies/attention PUBLIC cocktail_config cocktail_engine cocktail_nn cocktail_speech
   PRIVATE cocktail_dsp cocktail_words torch)
-add_library(cocktail_networks MODULE)
-foreach(part cocktail_attention cocktail_nn)
-  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
-  target_compile_options(${part} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-  target_sources(cocktail_networks PRIVATE $<TARGET_OBJECTS:${part}>)
-endforeach()
-target_link_libraries(cocktail_networks PRIVATE torch hwy::hwy fmt::fmt)
-set_target_properties(cocktail_networks PROPERTIES LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(cocktail_studies cocktail_attention)

@@ -8,7 +8,7 @@ namespace cocktail::studies {
 
 const attention::Module& networks() {
   static const attention::Module loaded = [] {
-    void* library = dlopen("libcocktail_networks.so", RTLD_NOW);  // Found by the program's run path.
+    void* library = dlopen("libcocktail_attention.so", RTLD_NOW);  // Found by the program's run path.
     void* entry = library == nullptr ? nullptr : dlsym(library, "cocktail_open_module");
     if (entry == nullptr) {
       throw UserError("the networks cannot be loaded",

@@ -36,7 +36,7 @@ def test_an_installed_job_script_runs_the_installed_programs(tiny, talkers, tmp_
     call(script, *overrides(small), cwd=tmp_path, **variables)
     assert "n3k0m0" in (tmp_path / "results/report/index.html").read_text()
     assert list(prefix.rglob("report.*.pyc")), "the report came from the installed package"
-    next(prefix.rglob("libcocktail_networks.so")).unlink()
+    next(prefix.rglob("libcocktail_attention.so")).unlink()
     refusal = plan(ROOT / "sweeps/workstation.yaml", tiny, program=prefix / "bin/cocktail")
     assert refusal.returncode == 2
     assert "the networks cannot be loaded" in refusal.stderr

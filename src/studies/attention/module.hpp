@@ -5,8 +5,8 @@
 
 namespace cocktail::attention {
 
-/// This folder and nn/ are built as a shared module, so that only commands with networks wait for LibTorch to
-/// load. These are the ways into it. All else that it calls is the program's own copy.
+/// The program opens this folder's library late, so that only commands with networks wait for LibTorch to
+/// load. These are the ways into it.
 struct Module {
   decltype(&attention::make) make;
   decltype(&attention::separate) separate;
