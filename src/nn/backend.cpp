@@ -11,8 +11,9 @@ Backend::Backend(int gpu, Precision precision) : stream_(gpu) {
   at::init_num_threads();  // OpenMP and MKL keep a count for each thread.
   const at::Device device =
       gpu < 0 ? at::Device(at::kCPU) : at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpu));
-  reals_ = at::TensorOptions(device).dtype(precision == Precision::kFp64 ? at::kDouble : at::kFloat);
-  activations_ = precision == Precision::kBf16 ? reals_.dtype(at::kBFloat16) : reals_;
+  parameter_options_ =
+      at::TensorOptions(device).dtype(precision == Precision::kFp64 ? at::kDouble : at::kFloat);
+  activations_ = precision == Precision::kBf16 ? parameter_options_.dtype(at::kBFloat16) : parameter_options_;
 }
 
 at::Tensor Backend::allocate(at::IntArrayRef sizes) { return at::empty(sizes, activations_); }

@@ -12,22 +12,25 @@
 
 namespace cocktail::nn {
 
-/// A tensor as an operation reads it. Batch normalisation is applied on the way in, so neither its output nor
-/// its input's gradient is ever stored. Tensors are contiguous (batch, height, width, padded channels).
+/// A tensor, and what an operation does to it while loading it. Batch normalisation is applied there, so
+/// neither its output nor its input's gradient is ever stored. Tensors are contiguous (batch, height, width,
+/// padded channels).
 ///
 ///   norm  normalised  value
 ///   no    no          data
 ///   yes   no          relu(norm(data))
 ///   yes   yes         the gradient of `normalised`, where `data` is that of norm(normalised)
-struct Source {
+struct Prologue {
   at::Tensor data;
   const Norm* norm = nullptr;
   at::Tensor normalised;
 };
 
 /// What an operation does with its result on the way out, in this order. All parts are optional.
-struct Sink {
-  /// Is added.
+/// tape.hpp follows prologues and epilogues through a ResBlock.
+struct Epilogue {
+  /// A tensor of the result's shape to add to it. Forward, it is the convolution of a joined input's other
+  /// part. Backward, it is the gradient that the input has already received from its other readers.
   at::Tensor addend;
   /// Forward: takes its batch statistics from the result.
   const Norm* norm = nullptr;
@@ -49,22 +52,23 @@ class Backend {
   /// The type and device of the copies of parameters that convolutions read.
   virtual const at::TensorOptions& working() const { return activations_; }
   /// The type and device of parameters, statistics and losses.
-  const at::TensorOptions& reals() const { return reals_; }
+  const at::TensorOptions& parameter_options() const { return parameter_options_; }
   virtual at::Tensor allocate(at::IntArrayRef sizes);
 
-  /// 3×3 with zero padding, or 1×1. The kernel is (taps, taps, out, in).
-  virtual at::Tensor convolve(const Source& x, const Parameter& kernel, const Sink& sink) = 0;
-  /// Sets the kernel's gradient, by finish_backward() at the latest. Given a sink, returns the gradient of x.
-  virtual at::Tensor convolve_backward(const Source& gradient, const Source& x, const Parameter& kernel,
-                                       const Sink* sink) = 0;
-  virtual at::Tensor resample(const Source& x, const Resampling& resampling, const Sink& sink) = 0;
+  /// 3×3 with zero padding, or 1×1. The filter is (taps, taps, out, in).
+  virtual at::Tensor convolve(const Prologue& x, const Parameter& filter, const Epilogue& epilogue) = 0;
+  /// Sets the filter's gradient, by finish_backward() at the latest. Given an epilogue, returns the gradient
+  /// of x.
+  virtual at::Tensor convolve_backward(const Prologue& gradient, const Prologue& x, const Parameter& filter,
+                                       const Epilogue* epilogue) = 0;
+  virtual at::Tensor resample(const Prologue& x, const Resampling& resampling, const Epilogue& epilogue) = 0;
   /// relu(norm(y) + residual).
-  virtual at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Source& residual) = 0;
+  virtual at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Prologue& residual) = 0;
   /// x times gains (batch, height, channels), whose last two dimensions are contiguous.
-  virtual at::Tensor gate(const Source& x, const at::Tensor& gains, const Sink& sink) = 0;
+  virtual at::Tensor gate(const Prologue& x, const at::Tensor& gains, const Epilogue& epilogue) = 0;
   /// Sets `out`, laid out like gains, to the sum over width of gradient × x, by finish_backward() at the
   /// latest.
-  virtual void gate_backward(const Source& gradient, const Source& x, const at::Tensor& out) = 0;
+  virtual void gate_backward(const Prologue& gradient, const Prologue& x, const at::Tensor& out) = 0;
   virtual void finish_backward() {}
 
   /// One step on all of `parameter`. `rates` begins with the two factors of adam_update().
@@ -74,7 +78,7 @@ class Backend {
  private:
   StreamScope stream_;
   at::TensorOptions activations_;
-  at::TensorOptions reals_;
+  at::TensorOptions parameter_options_;
 };
 
 struct BackendChoice {

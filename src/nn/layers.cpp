@@ -13,7 +13,7 @@ double spread(int64_t fan_in) { return 1 / std::sqrt(static_cast<double>(fan_in)
 
 const Parameter& Layers::convolution(const std::string& name, int64_t in, int64_t out, int64_t taps,
                                      int64_t fan_in) {
-  return add_kernel({.name = name + ".weight",
+  return add_filter({.name = name + ".weight",
                      .sizes = {taps, taps, out, in},
                      .padded_sizes = {taps, taps, padded(out), padded(in)},
                      .order = {2, 3, 0, 1},
@@ -21,7 +21,7 @@ const Parameter& Layers::convolution(const std::string& name, int64_t in, int64_
 }
 
 const Parameter& Layers::strided_convolution(const std::string& name, int64_t channels) {
-  return add_kernel({.name = name + ".weight",
+  return add_filter({.name = name + ".weight",
                      .sizes = {channels, 2, 2, channels},
                      .padded_sizes = {padded(channels), 2, 2, padded(channels)},
                      .used_sizes = {1, 1, padded(channels), 4 * padded(channels)},
@@ -30,7 +30,7 @@ const Parameter& Layers::strided_convolution(const std::string& name, int64_t ch
 }
 
 const Parameter& Layers::transposed_convolution(const std::string& name, int64_t channels) {
-  return add_kernel({.name = name + ".weight",
+  return add_filter({.name = name + ".weight",
                      .sizes = {2, 2, channels, channels},
                      .padded_sizes = {2, 2, padded(channels), padded(channels)},
                      .used_sizes = {1, 1, 4 * padded(channels), padded(channels)},
@@ -54,10 +54,10 @@ const Norm& Layers::norm(const std::string& name, int64_t channels, const Parame
                                   add(statistics, ".running_mean", 0), add(statistics, ".running_var", 1)});
 }
 
-void Layers::allocate(const at::TensorOptions& reals, const at::TensorOptions& working) {
-  parameters.allocate(reals, working);
-  statistics.allocate(reals, reals);
-  for (Norm& norm : norms_) norm.state = at::zeros({kNormRows, norm.weight->value.size(0)}, reals);
+void Layers::allocate(const at::TensorOptions& options, const at::TensorOptions& working) {
+  parameters.allocate(options, working);
+  statistics.allocate(options, options);
+  for (Norm& norm : norms_) norm.state = at::zeros({kNormRows, norm.weight->value.size(0)}, options);
 }
 
 void Layers::initialise(RandomKey key) {

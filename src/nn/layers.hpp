@@ -24,7 +24,7 @@ struct Norm {
 /// Makes a network's layers, with PyTorch's names and initial distributions, and holds their tensors.
 class Layers {
  public:
-  /// `fan_in` defaults to in × taps². Give it when the kernel is one part of a convolution of joined inputs.
+  /// `fan_in` defaults to in × taps². Give it when the filter is one part of a convolution of joined inputs.
   const Parameter& convolution(const std::string& name, int64_t in, int64_t out, int64_t taps,
                                int64_t fan_in = 0);
   /// 2×2 with stride 2, stored as a 1×1 convolution from a blocked image.
@@ -34,7 +34,7 @@ class Layers {
   const Parameter& bias(const std::string& name, int64_t channels, int64_t fan_in);
   const Norm& norm(const std::string& name, int64_t channels, const Parameter* residual_bias = nullptr);
 
-  void allocate(const at::TensorOptions& reals, const at::TensorOptions& working);
+  void allocate(const at::TensorOptions& options, const at::TensorOptions& working);
   void initialise(RandomKey key);
   /// Makes the norms use their running statistics, as they are now, until the next training pass.
   void use_running_statistics() const;
@@ -46,11 +46,11 @@ class Layers {
   /// The norms' running statistics.
   ParameterSet statistics;
   /// Those of all convolutions, in the order in which they were made.
-  std::vector<const Parameter*> kernels;
+  std::vector<const Parameter*> filters;
 
  private:
-  const Parameter& add_kernel(ParameterSpec spec) {
-    return *kernels.emplace_back(&parameters.add(std::move(spec)));
+  const Parameter& add_filter(ParameterSpec spec) {
+    return *filters.emplace_back(&parameters.add(std::move(spec)));
   }
 
   std::deque<Norm> norms_;

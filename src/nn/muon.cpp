@@ -30,34 +30,34 @@ at::Tensor orthogonalise(const at::Tensor& matrix) {
 }
 
 /// (out, taps, taps, in).
-at::Tensor by_output(const at::Tensor& kernel) { return kernel.permute({2, 0, 1, 3}); }
+at::Tensor by_output(const at::Tensor& filter) { return filter.permute({2, 0, 1, 3}); }
 
 }  // namespace
 
-Muon::Muon(const std::vector<const Parameter*>& kernels, double rate_factor) : rate_factor_(rate_factor) {
-  for (const Parameter* kernel : kernels) {
-    const int64_t rows = kernel->value.size(2);
-    if (std::min(rows, kernel->value.numel() / rows) <= kMaxSide)
-      kernels_.push_back({kernel, at::zeros_like(kernel->value)});
+Muon::Muon(const std::vector<const Parameter*>& filters, double rate_factor) : rate_factor_(rate_factor) {
+  for (const Parameter* filter : filters) {
+    const int64_t rows = filter->value.size(2);
+    if (std::min(rows, filter->value.numel() / rows) <= kMaxSide)
+      filters_.push_back({filter, at::zeros_like(filter->value)});
   }
 }
 
 void Muon::step(const at::Tensor& learning_rate) const {
-  if (kernels_.empty()) return;
+  if (filters_.empty()) return;
   const at::Tensor rate = learning_rate.mul(rate_factor_);
   const at::Tensor kept = rate.mul(-kWeightDecay).add_(1);
-  for (const auto& [kernel, momentum] : kernels_) {
-    momentum.lerp_(kernel->gradient, 1 - kMomentum);
-    const at::Tensor ahead = by_output(kernel->gradient.lerp_(momentum, kMomentum));
-    by_output(kernel->value.mul_(kept))
+  for (const auto& [filter, momentum] : filters_) {
+    momentum.lerp_(filter->gradient, 1 - kMomentum);
+    const at::Tensor ahead = by_output(filter->gradient.lerp_(momentum, kMomentum));
+    by_output(filter->value.mul_(kept))
         .addcmul_(orthogonalise(ahead.flatten(1)).view(ahead.sizes()), rate, -1);
-    kernel->gradient.zero_();
+    filter->gradient.zero_();
   }
 }
 
 StateDict Muon::state() const {
   StateDict state;
-  for (size_t i = 0; i < kernels_.size(); ++i) state["momentum_" + std::to_string(i)] = kernels_[i].momentum;
+  for (size_t i = 0; i < filters_.size(); ++i) state["momentum_" + std::to_string(i)] = filters_[i].momentum;
   return state;
 }
 

@@ -15,15 +15,15 @@ Optimiser::Optimiser(Backend& backend, Parameter parameters, std::span<const dou
       muon_(std::move(muon)),
       mean_(at::zeros_like(parameters_.value)),
       square_(at::zeros_like(mean_)),
-      losses_(at::zeros({std::ssize(learning_rates)}, backend.reals())),
-      step_(at::zeros({1}, backend.reals().dtype(at::kLong))) {
+      losses_(at::zeros({std::ssize(learning_rates)}, backend.parameter_options())),
+      step_(at::zeros({1}, backend.parameter_options().dtype(at::kLong))) {
   std::vector<double> rates;
   for (size_t step = 1; step <= learning_rates.size(); ++step) {
     rates.push_back(learning_rates[step - 1] / (1 - std::pow(kAdamBeta1, step)));
     rates.push_back(1 / std::sqrt(1 - std::pow(kAdamBeta2, step)));
     rates.push_back(learning_rates[step - 1]);
   }
-  rates_ = at::tensor(rates, at::kDouble).view({steps(), 3}).to(backend.reals());
+  rates_ = at::tensor(rates, at::kDouble).view({steps(), 3}).to(backend.parameter_options());
 }
 
 void Optimiser::step(const at::Tensor& loss) {

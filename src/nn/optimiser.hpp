@@ -7,12 +7,12 @@
 
 namespace cocktail::nn {
 
-/// Adam, and for some kernels perhaps Muon, on a fixed schedule. The step number, the rates and the losses
+/// Adam, and for some filters perhaps Muon, on a fixed schedule. The step number, the rates and the losses
 /// stay on the device, so that a step never waits for it and can be replayed.
 class Optimiser {
  public:
   /// `parameters` is one vector, from a ParameterSet. There is one learning rate for each step. `muon`'s
-  /// kernels lie within it.
+  /// filters lie within it.
   Optimiser(Backend& backend, Parameter parameters, std::span<const double> learning_rates, Muon muon = {});
 
   /// The coming step's row of a table with a row for each step.

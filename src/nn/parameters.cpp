@@ -41,10 +41,10 @@ const Parameter& ParameterSet::add(ParameterSpec spec) {
   return entries_.emplace_back(Entry{std::move(spec)}).parameter;
 }
 
-void ParameterSet::allocate(const at::TensorOptions& reals, const at::TensorOptions& working) {
+void ParameterSet::allocate(const at::TensorOptions& options, const at::TensorOptions& working) {
   int64_t total = 0;
   for (const Entry& entry : entries_) total += stored_size(entry.spec);
-  all_ = {at::zeros({total}, reals), at::zeros({total}, reals)};
+  all_ = {at::zeros({total}, options), at::zeros({total}, options)};
   all_.working = all_.value.to(working);
 
   int64_t start = 0;

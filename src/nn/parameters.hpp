@@ -46,7 +46,7 @@ class ParameterSet {
   /// The result has no tensors until allocate().
   const Parameter& add(ParameterSpec spec);
   /// Makes the buffers, all zero.
-  void allocate(const at::TensorOptions& reals, const at::TensorOptions& working);
+  void allocate(const at::TensorOptions& options, const at::TensorOptions& working);
   void initialise(RandomKey key);
 
   /// All parameters as one vector, or those from `first` to `last` inclusive.

@@ -11,8 +11,8 @@ namespace {
 at::Tensor channels_first(const at::Tensor& image) { return image.permute({0, 3, 1, 2}); }
 at::Tensor channels_last(const at::Tensor& image) { return image.permute({0, 2, 3, 1}); }
 
-at::Tensor weight_of(const Parameter& kernel) {
-  return kernel.working.permute({2, 3, 0, 1}).contiguous(at::MemoryFormat::ChannelsLast);
+at::Tensor weight_of(const Parameter& filter) {
+  return filter.working.permute({2, 3, 0, 1}).contiguous(at::MemoryFormat::ChannelsLast);
 }
 
 /// Exchanges dimensions 2 and 3 of `image` seen with these sizes, which blocks or unblocks it.
@@ -57,24 +57,24 @@ class PortableBackend final : public Backend {
  public:
   using Backend::Backend;
 
-  at::Tensor convolve(const Source& x, const Parameter& kernel, const Sink& sink) override {
-    const int64_t pad = kernel.value.size(0) / 2;
-    return write(channels_last(at::convolution(operand(x), weight_of(kernel), {}, {1, 1}, {pad, pad}, {1, 1},
+  at::Tensor convolve(const Prologue& x, const Parameter& filter, const Epilogue& epilogue) override {
+    const int64_t pad = filter.value.size(0) / 2;
+    return write(channels_last(at::convolution(operand(x), weight_of(filter), {}, {1, 1}, {pad, pad}, {1, 1},
                                                false, {0, 0}, 1)),
-                 sink);
+                 epilogue);
   }
 
-  at::Tensor convolve_backward(const Source& gradient, const Source& x, const Parameter& kernel,
-                               const Sink* sink) override {
-    const int64_t pad = kernel.value.size(0) / 2;
+  at::Tensor convolve_backward(const Prologue& gradient, const Prologue& x, const Parameter& filter,
+                               const Epilogue* epilogue) override {
+    const int64_t pad = filter.value.size(0) / 2;
     const auto [dx, dw, db] =
-        at::convolution_backward(operand(gradient), operand(x), weight_of(kernel), std::nullopt, {1, 1},
-                                 {pad, pad}, {1, 1}, false, {0, 0}, 1, {sink != nullptr, true, false});
-    kernel.gradient.copy_(dw.permute({2, 3, 0, 1}));
-    return sink != nullptr ? write(channels_last(dx), *sink) : at::Tensor();
+        at::convolution_backward(operand(gradient), operand(x), weight_of(filter), std::nullopt, {1, 1},
+                                 {pad, pad}, {1, 1}, false, {0, 0}, 1, {epilogue != nullptr, true, false});
+    filter.gradient.copy_(dw.permute({2, 3, 0, 1}));
+    return epilogue != nullptr ? write(channels_last(dx), *epilogue) : at::Tensor();
   }
 
-  at::Tensor resample(const Source& x, const Resampling& resampling, const Sink& sink) override {
+  at::Tensor resample(const Prologue& x, const Resampling& resampling, const Epilogue& epilogue) override {
     const Shape in = resampling.input_shape(x.data);
     const Shape out = resampling.output_shape(x.data);
     at::Tensor image = read(x);
@@ -88,18 +88,18 @@ class PortableBackend final : public Backend {
       image =
           reblock(image, {out.batch, out.height / 2, 2, out.width / 2, -1}, resampling.output_sizes(x.data));
     }
-    return write(image, sink);
+    return write(image, epilogue);
   }
 
-  at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Source& residual) override {
+  at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Prologue& residual) override {
     return write((normalise(y, norm) + read(residual)).relu(), {});
   }
 
-  at::Tensor gate(const Source& x, const at::Tensor& gains, const Sink& sink) override {
-    return write(read(x) * gains.unsqueeze(2), sink);
+  at::Tensor gate(const Prologue& x, const at::Tensor& gains, const Epilogue& epilogue) override {
+    return write(read(x) * gains.unsqueeze(2), epilogue);
   }
 
-  void gate_backward(const Source& gradient, const Source& x, const at::Tensor& out) override {
+  void gate_backward(const Prologue& gradient, const Prologue& x, const at::Tensor& out) override {
     out.copy_((read(gradient) * read(x)).sum(2));
   }
 
@@ -112,25 +112,27 @@ class PortableBackend final : public Backend {
   }
 
  private:
-  at::Tensor read(const Source& source) const {
-    if (source.norm == nullptr) return source.data.to(reals());
-    if (!source.normalised.defined()) return normalise(source.data, *source.norm).relu();
-    const at::Tensor& state = source.norm->state;
-    return source.data * state[kGradientScale] + source.normalised * state[kGradientInput] +
+  at::Tensor read(const Prologue& prologue) const {
+    if (prologue.norm == nullptr) return prologue.data.to(parameter_options());
+    if (!prologue.normalised.defined()) return normalise(prologue.data, *prologue.norm).relu();
+    const at::Tensor& state = prologue.norm->state;
+    return prologue.data * state[kGradientScale] + prologue.normalised * state[kGradientInput] +
            state[kGradientShift];
   }
 
-  at::Tensor operand(const Source& source) const { return channels_first(read(source).to(activations())); }
+  at::Tensor operand(const Prologue& prologue) const {
+    return channels_first(read(prologue).to(activations()));
+  }
 
-  at::Tensor write(at::Tensor result, const Sink& sink) const {
-    if (sink.addend.defined()) result = result.to(reals()) + sink.addend;
+  at::Tensor write(at::Tensor result, const Epilogue& epilogue) const {
+    if (epilogue.addend.defined()) result = result.to(parameter_options()) + epilogue.addend;
     result = result.to(activations()).contiguous();
-    if (sink.normalised.defined()) {
-      result =
-          result * ((sink.rectified.defined() ? sink.rectified : normalise(sink.normalised, *sink.norm)) > 0);
-      take_gradients(result.to(reals()), sink.normalised, *sink.norm);
-    } else if (sink.norm != nullptr) {
-      take_statistics(result.to(reals()), *sink.norm);
+    if (epilogue.normalised.defined()) {
+      result = result * ((epilogue.rectified.defined() ? epilogue.rectified
+                                                       : normalise(epilogue.normalised, *epilogue.norm)) > 0);
+      take_gradients(result.to(parameter_options()), epilogue.normalised, *epilogue.norm);
+    } else if (epilogue.norm != nullptr) {
+      take_statistics(result.to(parameter_options()), *epilogue.norm);
     }
     return result;
   }

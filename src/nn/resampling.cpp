@@ -9,12 +9,12 @@
 namespace cocktail::nn {
 namespace {
 
-at::Tensor matrix_of(Resampling::Method method, int64_t from, int64_t to, const at::TensorOptions& reals) {
+at::Tensor matrix_of(Resampling::Method method, int64_t from, int64_t to, const at::TensorOptions& options) {
   const at::Tensor impulses = at::eye(from, at::kDouble).unsqueeze(0);
   const at::Tensor responses = method == Resampling::Method::kBilinear
                                    ? at::upsample_linear1d(impulses, {to}, false)
                                    : at::upsample_nearest1d(impulses, {to});
-  return responses[0].t().to(reals);
+  return responses[0].t().to(options);
 }
 
 }  // namespace
@@ -36,9 +36,9 @@ AxisView Resampling::Axis::view() const {
           static_cast<int>(weights.size(1)), identity};
 }
 
-Resampling::Resampling(Method method, ImageSize from, ImageSize to, const at::TensorOptions& reals)
-    : Resampling(from, to, matrix_of(method, from.height, to.height, reals),
-                 matrix_of(method, from.width, to.width, reals)) {}
+Resampling::Resampling(Method method, ImageSize from, ImageSize to, const at::TensorOptions& options)
+    : Resampling(from, to, matrix_of(method, from.height, to.height, options),
+                 matrix_of(method, from.width, to.width, options)) {}
 
 Resampling Resampling::adjoint() const { return {to_, from_, rows().t(), columns().t()}; }
 

@@ -19,7 +19,7 @@ class Resampling {
   /// Bilinear is with half-pixel centres and no antialiasing. Both are as in PyTorch's `interpolate`.
   enum class Method { kBilinear, kNearest };
 
-  Resampling(Method method, ImageSize from, ImageSize to, const at::TensorOptions& reals);
+  Resampling(Method method, ImageSize from, ImageSize to, const at::TensorOptions& options);
   /// The transposed map, which carries gradients back.
   Resampling adjoint() const;
 

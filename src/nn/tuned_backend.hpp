@@ -11,48 +11,48 @@ class TunedBackend : public Backend {
  public:
   using Backend::Backend;
 
-  at::Tensor convolve(const Source& x, const Parameter& kernel, const Sink& sink) override {
-    at::Tensor out = allocate({x.data.size(0), x.data.size(1), x.data.size(2), kernel.value.size(2)});
-    kernels().convolve(view(x), view(kernel), view(sink, out, shape_of(out)));
+  at::Tensor convolve(const Prologue& x, const Parameter& filter, const Epilogue& epilogue) override {
+    at::Tensor out = allocate({x.data.size(0), x.data.size(1), x.data.size(2), filter.value.size(2)});
+    kernels().convolve(view(x), view(filter), view(epilogue, out, shape_of(out)));
     return out;
   }
 
-  at::Tensor convolve_backward(const Source& gradient, const Source& x, const Parameter& kernel,
-                               const Sink* sink) override {
-    at::Tensor out = sink != nullptr ? allocate(x.data.sizes()) : at::Tensor();
-    kernels().convolve_backward(view(gradient), view(x), view(kernel),
-                                view(sink != nullptr ? *sink : Sink{}, out, shape_of(x.data)));
+  at::Tensor convolve_backward(const Prologue& gradient, const Prologue& x, const Parameter& filter,
+                               const Epilogue* epilogue) override {
+    at::Tensor out = epilogue != nullptr ? allocate(x.data.sizes()) : at::Tensor();
+    kernels().convolve_backward(view(gradient), view(x), view(filter),
+                                view(epilogue != nullptr ? *epilogue : Epilogue{}, out, shape_of(x.data)));
     return out;
   }
 
-  at::Tensor resample(const Source& x, const Resampling& resampling, const Sink& sink) override {
+  at::Tensor resample(const Prologue& x, const Resampling& resampling, const Epilogue& epilogue) override {
     at::Tensor out = allocate(resampling.output_sizes(x.data));
     kernels().resample(view(x), resampling.input_shape(x.data), resampling.view(),
-                       view(sink, out, resampling.output_shape(x.data)));
+                       view(epilogue, out, resampling.output_shape(x.data)));
     return out;
   }
 
-  at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Source& residual) override {
+  at::Tensor add_relu(const at::Tensor& y, const Norm& norm, const Prologue& residual) override {
     at::Tensor out = allocate(y.sizes());
-    kernels().add_relu(view(Source{y, &norm}), view(residual), view({}, out, shape_of(out)));
+    kernels().add_relu(view(Prologue{y, &norm}), view(residual), view({}, out, shape_of(out)));
     return out;
   }
 
-  at::Tensor gate(const Source& x, const at::Tensor& gains, const Sink& sink) override {
+  at::Tensor gate(const Prologue& x, const at::Tensor& gains, const Epilogue& epilogue) override {
     at::Tensor out = allocate(x.data.sizes());
-    kernels().gate(view(x), {reals_of(gains), gains.stride(0)}, view(sink, out, shape_of(out)));
+    kernels().gate(view(x), {floats_of(gains), gains.stride(0)}, view(epilogue, out, shape_of(out)));
     return out;
   }
 
-  void gate_backward(const Source& gradient, const Source& x, const at::Tensor& out) override {
-    kernels().gate_backward(view(gradient), view(x), shape_of(x.data), {reals_of(out), out.stride(0)});
+  void gate_backward(const Prologue& gradient, const Prologue& x, const at::Tensor& out) override {
+    kernels().gate_backward(view(gradient), view(x), shape_of(x.data), {floats_of(out), out.stride(0)});
   }
 
   void adam(const Parameter& parameter, const at::Tensor& mean, const at::Tensor& square,
             const at::Tensor& rates) override {
     const bool has_copy = parameter.working.scalar_type() != at::kFloat;
-    kernels().adam({reals_of(parameter.value), has_copy ? values_of<Weight>(parameter.working) : nullptr,
-                    reals_of(parameter.gradient), reals_of(mean), reals_of(square), reals_of(rates),
+    kernels().adam({floats_of(parameter.value), has_copy ? values_of<Weight>(parameter.working) : nullptr,
+                    floats_of(parameter.gradient), floats_of(mean), floats_of(square), floats_of(rates),
                     static_cast<size_t>(mean.numel())});
   }
 
@@ -68,44 +68,44 @@ class TunedBackend : public Backend {
     return tensor.defined() ? static_cast<T*>(tensor.data_ptr()) : nullptr;
   }
 
-  static float* reals_of(const at::Tensor& tensor) { return tensor.data_ptr<float>(); }
+  static float* floats_of(const at::Tensor& tensor) { return tensor.data_ptr<float>(); }
 
   static Shape shape_of(const at::Tensor& image) {
     const auto size = [&](int axis) { return static_cast<int>(image.size(axis)); };
     return {size(0), size(1), size(2), size(3)};
   }
 
-  static SourceView<Value> view(const Source& source) {
-    return {values_of(source.data), values_of(source.normalised),
-            source.norm != nullptr ? reals_of(source.norm->state) : nullptr};
+  static PrologueView<Value> view(const Prologue& prologue) {
+    return {values_of(prologue.data), values_of(prologue.normalised),
+            prologue.norm != nullptr ? floats_of(prologue.norm->state) : nullptr};
   }
 
-  static KernelView<Weight> view(const Parameter& kernel) {
-    const Shape sizes = shape_of(kernel.value);
-    return {values_of<Weight>(kernel.working), reals_of(kernel.gradient), sizes.height * sizes.height,
+  static FilterView<Weight> view(const Parameter& filter) {
+    const Shape sizes = shape_of(filter.value);
+    return {values_of<Weight>(filter.working), floats_of(filter.gradient), sizes.height * sizes.height,
             sizes.width, sizes.channels};
   }
 
   static NormView view(const Norm& norm) {
     const Parameter* residual = norm.residual_bias;
-    return {.state = reals_of(norm.state),
-            .weight = reals_of(norm.weight->value),
-            .bias = reals_of(norm.bias->value),
-            .residual_bias = residual != nullptr ? reals_of(residual->value) : nullptr,
-            .weight_gradient = reals_of(norm.weight->gradient),
-            .bias_gradient = reals_of(norm.bias->gradient),
-            .residual_bias_gradient = residual != nullptr ? reals_of(residual->gradient) : nullptr,
-            .running_mean = reals_of(norm.running_mean->value),
-            .running_variance = reals_of(norm.running_variance->value)};
+    return {.state = floats_of(norm.state),
+            .weight = floats_of(norm.weight->value),
+            .bias = floats_of(norm.bias->value),
+            .residual_bias = residual != nullptr ? floats_of(residual->value) : nullptr,
+            .weight_gradient = floats_of(norm.weight->gradient),
+            .bias_gradient = floats_of(norm.bias->gradient),
+            .residual_bias_gradient = residual != nullptr ? floats_of(residual->gradient) : nullptr,
+            .running_mean = floats_of(norm.running_mean->value),
+            .running_variance = floats_of(norm.running_variance->value)};
   }
 
-  static SinkView<Value> view(const Sink& sink, const at::Tensor& out, Shape shape) {
+  static EpilogueView<Value> view(const Epilogue& epilogue, const at::Tensor& out, Shape shape) {
     return {.out = values_of(out),
             .shape = shape,
-            .addend = values_of(sink.addend),
-            .normalised = values_of(sink.normalised),
-            .rectified = values_of(sink.rectified),
-            .norm = sink.norm != nullptr ? view(*sink.norm) : NormView{}};
+            .addend = values_of(epilogue.addend),
+            .normalised = values_of(epilogue.normalised),
+            .rectified = values_of(epilogue.rectified),
+            .norm = epilogue.norm != nullptr ? view(*epilogue.norm) : NormView{}};
   }
 };
 

@@ -47,7 +47,7 @@ struct Shape {
 };
 
 template <class T>
-struct SourceView {
+struct PrologueView {
   const T* data;
   const T* normalised;
   const float* state;
@@ -66,7 +66,7 @@ struct NormView {
 };
 
 template <class T>
-struct SinkView {
+struct EpilogueView {
   T* out;
   Shape shape;
   const T* addend;
@@ -78,7 +78,7 @@ struct SinkView {
 
 /// (taps, out, in), where taps is 9 or 1.
 template <class T>
-struct KernelView {
+struct FilterView {
   const T* weights;
   float* gradient;
   int taps;
@@ -128,14 +128,15 @@ COCKTAIL_ANY_DEVICE inline int pixel_index(int row, int column, int width, bool 
                  : row * width + column;
 }
 
-/// Turns one channel's sums over a sink into its coefficients. Forward, they are Σy and Σy², and the running
-/// statistics move; backward, they are Σdz and Σdz·y, and the parameters get their gradients.
+/// Turns one channel's sums over an epilogue into its coefficients. Forward, they are Σy and Σy², and the
+/// running statistics move; backward, they are Σdz and Σdz·y, and the parameters get their gradients.
 template <class T>
-COCKTAIL_ANY_DEVICE inline void finish_channel(const SinkView<T>& sink, int c, double sum, double products) {
-  const NormView& norm = sink.norm;
-  const double count = sink.shape.pixels();
-  const auto state = [&](NormRow row) -> float& { return norm.state[row * sink.shape.channels + c]; };
-  if (sink.normalised == nullptr) {
+COCKTAIL_ANY_DEVICE inline void finish_channel(const EpilogueView<T>& epilogue, int c, double sum,
+                                               double products) {
+  const NormView& norm = epilogue.norm;
+  const double count = epilogue.shape.pixels();
+  const auto state = [&](NormRow row) -> float& { return norm.state[row * epilogue.shape.channels + c]; };
+  if (epilogue.normalised == nullptr) {
     const double mean = sum / count;
     const double variance = fmax(products / count - mean * mean, 0.0);
     const double inverse = 1 / sqrt(variance + kNormEpsilon);

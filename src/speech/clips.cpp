@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 #include "speech/activity.hpp"
 
 namespace cocktail::speech {
@@ -40,7 +40,7 @@ double append_clips(const audio::Sound& sound, int64_t recording, Repeats left_o
 
 int64_t drop_non_speech(std::vector<Clip>& clips, int rate_hz, int threads) {
   std::vector<Activity> activity(clips.size());
-  ThreadTeam().run(clips.size(), threads,
+  ThreadPool().run(clips.size(), threads,
                    [&](size_t i, int) { activity[i] = activity_of(clips[i].samples, rate_hz); });
   for (size_t first = 0, end = 0; first < clips.size(); first = end) {
     while (end < clips.size() && clips[end].recording == clips[first].recording) ++end;

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 
 namespace cocktail::speech {
 namespace {
@@ -183,7 +183,7 @@ std::vector<Repeats> search(std::span<const Signature> recordings, std::span<con
                             bool only_earlier, int threads) {
   const Search search(sources);
   std::vector<Repeats> found(recordings.size());
-  ThreadTeam().run(recordings.size(), threads, [&](size_t i, int) {
+  ThreadPool().run(recordings.size(), threads, [&](size_t i, int) {
     found[i] = search.find(recordings[i], static_cast<int64_t>(only_earlier ? i : sources.size()));
   });
   return found;

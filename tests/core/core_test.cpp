@@ -8,7 +8,7 @@
 #include "core/hash.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 #include "support/helpers.hpp"
 
 namespace cocktail {
@@ -63,22 +63,22 @@ TEST(Random, AllOrdersAreEquallyLikely) {
   for (const auto& [order, count] : counts) EXPECT_NEAR(count, 1000, 130);
 }
 
-TEST(ThreadTeam, MakesEachCallOnceOnAnyNumberOfThreads) {
-  ThreadTeam team;
+TEST(ThreadPool, MakesEachCallOnceOnAnyNumberOfThreads) {
+  ThreadPool pool;
   for (int loop = 0; loop < 2000; ++loop) {
     const int threads = 1 + loop % 5;
     std::vector<int> calls(loop % 13);
-    team.run(calls.size(), threads,
+    pool.run(calls.size(), threads,
              [&](size_t index, int thread) { calls[index] += thread < threads ? 1 : 100; });
     ASSERT_THAT(calls, testing::Each(1));
   }
 }
 
-TEST(ThreadTeam, RethrowsTheFirstFailure) {
+TEST(ThreadPool, RethrowsTheFirstFailure) {
   const auto body = [](size_t index, int) {
     if (index >= 3) throw UserError(std::to_string(index), "planted");
   };
-  EXPECT_THAT([&] { ThreadTeam().run(8, 2, body); }, test::refuses("3: planted"));
+  EXPECT_THAT([&] { ThreadPool().run(8, 2, body); }, test::refuses("3: planted"));
 }
 
 TEST(Text, NaturalOrderReadsNumbers) {

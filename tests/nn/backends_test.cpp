@@ -1,4 +1,5 @@
-// Each tuned primitive against the portable one in double precision, with every kind of source and sink.
+// Each tuned primitive against the portable one in double precision, with every kind of prologue and
+// epilogue.
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/ops/randn.h>
 #include <fmt/format.h>
@@ -17,10 +18,10 @@ class Bench {
  public:
   Bench(const BackendChoice& choice, int64_t in, int64_t out, int64_t taps)
       : backend(make_backend(choice)),
-        kernel(layers.convolution("kernel", in, out, taps)),
+        filter(layers.convolution("filter", in, out, taps)),
         in_norm(layers.norm("in", in, &layers.bias("in_residual", in, 1))),
         out_norm(layers.norm("out", out, &layers.bias("out_residual", out, 1))) {
-    layers.allocate(backend->reals(), backend->working());
+    layers.allocate(backend->parameter_options(), backend->working());
     for (const at::Tensor& tensor :
          {layers.parameters.all().value, layers.statistics.all().value, in_norm.state, out_norm.state}) {
       tensor.copy_(random(tensor.sizes()));
@@ -33,12 +34,12 @@ class Bench {
   }
 
   /// Plain, rectified or a gradient.
-  Source source(int kind, at::IntArrayRef sizes, const Norm& norm) {
+  Prologue prologue(int kind, at::IntArrayRef sizes, const Norm& norm) {
     return {random(sizes), kind > 0 ? &norm : nullptr, kind > 1 ? random(sizes) : at::Tensor()};
   }
 
   /// Plain; with an addend and statistics; closing a ReLU; or closing one after a residual, with an addend.
-  Sink sink(int kind, at::IntArrayRef sizes, const Norm& norm) {
+  Epilogue epilogue(int kind, at::IntArrayRef sizes, const Norm& norm) {
     const auto maybe = [&](bool present) { return present ? random(sizes) : at::Tensor(); };
     return {maybe(kind % 2 == 1), kind > 0 ? &norm : nullptr, maybe(kind > 1), maybe(kind > 2)};
   }
@@ -57,7 +58,7 @@ class Bench {
 
   std::unique_ptr<Backend> backend;
   Layers layers;
-  const Parameter& kernel;
+  const Parameter& filter;
   const Norm& in_norm;
   const Norm& out_norm;
   StateDict kept;
@@ -75,35 +76,37 @@ void run_resamplings(Bench& bench, const Case& size, int kind) {
   const ImageSize image{size.height, size.width};
   const ImageSize blocks{2 * (size.height / 3 + 1), 2 * (size.width / 3 + 1), true};
   const std::vector<int64_t> sizes = {size.batch, size.height, size.width, size.in};
-  const Resampling down(Method::kBilinear, image, blocks, bench.backend->reals());
+  const Resampling down(Method::kBilinear, image, blocks, bench.backend->parameter_options());
   const Resampling shrink =
-      Resampling(Method::kNearest, {size.height / 3 + 1, 1}, image, bench.backend->reals()).adjoint();
+      Resampling(Method::kNearest, {size.height / 3 + 1, 1}, image, bench.backend->parameter_options())
+          .adjoint();
   const std::string name = " " + std::to_string(kind);
-  const Source x = bench.source(kind % 3, sizes, bench.in_norm);
+  const Prologue x = bench.prologue(kind % 3, sizes, bench.in_norm);
   bench.keep("block" + name, bench.backend->resample(x, down, {}));
   bench.keep("shrink" + name, bench.backend->resample(x, shrink, {}));
   if (size.width % 2 == 0 && size.height % 2 == 0) {
-    const Resampling same(Method::kBilinear, image, {size.height, size.width, true}, bench.backend->reals());
+    const Resampling same(Method::kBilinear, image, {size.height, size.width, true},
+                          bench.backend->parameter_options());
     bench.keep("only block" + name, bench.backend->resample(x, same, {}));
-    const Source stored{bench.random(same.output_sizes(x.data))};
+    const Prologue stored{bench.random(same.output_sizes(x.data))};
     bench.keep("only unblock" + name,
-               bench.backend->resample(stored, same.adjoint(), bench.sink(kind, sizes, bench.in_norm)));
+               bench.backend->resample(stored, same.adjoint(), bench.epilogue(kind, sizes, bench.in_norm)));
   }
-  const Source blocked{bench.random(down.output_sizes(x.data))};
+  const Prologue blocked{bench.random(down.output_sizes(x.data))};
   bench.keep("unblock" + name,
-             bench.backend->resample(blocked, down.adjoint(), bench.sink(kind, sizes, bench.in_norm)));
+             bench.backend->resample(blocked, down.adjoint(), bench.epilogue(kind, sizes, bench.in_norm)));
 }
 
 /// Leaves NaN wherever a back end keeps memory from one operation to the next.
 void spoil_working_memory(Bench& bench, const Case& size) {
   const auto spoilt = [&](int64_t channels) {
-    return Source{
+    return Prologue{
         bench.backend->allocate({size.batch, size.height + 8, size.width + 5, channels}).fill_(NAN)};
   };
-  const Sink sink;
-  bench.backend->convolve_backward(spoilt(size.out), spoilt(size.in), bench.kernel, &sink);
+  const Epilogue epilogue;
+  bench.backend->convolve_backward(spoilt(size.out), spoilt(size.in), bench.filter, &epilogue);
   bench.backend->finish_backward();
-  bench.kernel.gradient.zero_();
+  bench.filter.gradient.zero_();
 }
 
 StateDict run_all(const BackendChoice& choice, const Case& size) {
@@ -114,18 +117,19 @@ StateDict run_all(const BackendChoice& choice, const Case& size) {
   spoil_working_memory(bench, size);
   for (int kind = 0; kind < 4; ++kind) {
     const std::string name = " " + std::to_string(kind);
-    const Source x = bench.source(kind / 2, in, bench.in_norm);
+    const Prologue x = bench.prologue(kind / 2, in, bench.in_norm);
     bench.keep("convolve" + name,
-               backend.convolve(x, bench.kernel, bench.sink(kind % 2, out, bench.out_norm)));
-    const Source gradient = bench.source(kind % 2 * 2, out, bench.out_norm);
-    const Sink sink = bench.sink(kind == 1 ? 0 : kind, in, bench.in_norm);
-    bench.keep("backward" + name, backend.convolve_backward(gradient, x, bench.kernel, &sink));
+               backend.convolve(x, bench.filter, bench.epilogue(kind % 2, out, bench.out_norm)));
+    const Prologue gradient = bench.prologue(kind % 2 * 2, out, bench.out_norm);
+    const Epilogue epilogue = bench.epilogue(kind == 1 ? 0 : kind, in, bench.in_norm);
+    bench.keep("backward" + name, backend.convolve_backward(gradient, x, bench.filter, &epilogue));
     bench.keep("add_relu" + name, backend.add_relu(bench.random(in), bench.in_norm, x));
 
-    const Source plain{bench.random(in)};
-    const at::Tensor gains =
-        bench.random({size.batch, size.height + 1, size.in}).to(backend.reals()).narrow(1, 1, size.height);
-    bench.keep("gate" + name, backend.gate(plain, gains, sink));
+    const Prologue plain{bench.random(in)};
+    const at::Tensor gains = bench.random({size.batch, size.height + 1, size.in})
+                                 .to(backend.parameter_options())
+                                 .narrow(1, 1, size.height);
+    bench.keep("gate" + name, backend.gate(plain, gains, epilogue));
     backend.gate_backward(plain, x, gains);
     bench.keep("gate_backward" + name, gains);
     run_resamplings(bench, size, kind);

@@ -36,18 +36,18 @@ void run(const std::vector<int64_t>& sizes) {
   const auto backend = make_backend({});
   const int64_t channels = sizes.at(3);
   Layers layers;
-  const Parameter& kernel = layers.convolution("kernel", channels, channels, 3);
+  const Parameter& filter = layers.convolution("filter", channels, channels, 3);
   const Norm& in = layers.norm("in", channels);
   const Norm& out = layers.norm("out", channels);
-  layers.allocate(backend->reals(), backend->working());
+  layers.allocate(backend->parameter_options(), backend->working());
   layers.initialise(RandomKey(1));
   layers.use_running_statistics();
   const auto random = [&] { return backend->allocate(sizes).copy_(at::randn(sizes)); };
   const at::Tensor x = random(), y = random(), dz = random();
   const at::Tensor gains = at::ones({sizes[0], sizes[1], channels});
   const Resampling shrink(Resampling::Method::kBilinear, {sizes[1], sizes[2]},
-                          {sizes[1] * 2 / 3, sizes[2] * 2 / 3}, backend->reals());
-  const Sink closing{.norm = &in, .normalised = x};
+                          {sizes[1] * 2 / 3, sizes[2] * 2 / 3}, backend->parameter_options());
+  const Epilogue closing{.norm = &in, .normalised = x};
 
   const auto time = [](const char* name, double tensors, const std::function<void()>& call) {
     std::vector<double> seconds(21);
@@ -61,8 +61,8 @@ void run(const std::vector<int64_t>& sizes) {
   };
   volatile float factor = 0.5;
   time("arithmetic", 2 * 16 * 12 * 1e6, [&] { factor = multiply_and_add(1'000'000, factor) / 24; });
-  time("forward", 2, [&] { backend->convolve({x, &in}, kernel, {.norm = &out}); });
-  time("backward", 4, [&] { backend->convolve_backward({dz, &out, y}, {x, &in}, kernel, &closing); });
+  time("forward", 2, [&] { backend->convolve({x, &in}, filter, {.norm = &out}); });
+  time("backward", 4, [&] { backend->convolve_backward({dz, &out, y}, {x, &in}, filter, &closing); });
   time("add_relu", 3, [&] { backend->add_relu(y, out, {x}); });
   time("gate", 2, [&] { backend->gate({x}, gains, {}); });
   time("resize", 1 + 4.0 / 9, [&] { backend->resample({x}, shrink, {}); });

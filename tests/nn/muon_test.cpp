@@ -28,10 +28,10 @@ class Training {
     layers.convolution("widest", 64, 64, 3);
     layers.convolution("too_wide", 72, 72, 3);
     layers.norm("norm", 8);
-    layers.allocate(backend->reals(), backend->working());
+    layers.allocate(backend->parameter_options(), backend->working());
     layers.initialise(RandomKey(1));
     optimiser_ = std::make_unique<Optimiser>(*backend, layers.parameters.all(), std::array{0.5, 0.25},
-                                             with_muon ? Muon(layers.kernels, 3) : Muon());
+                                             with_muon ? Muon(layers.filters, 3) : Muon());
   }
 
   /// Returns the gradients, and how far the values fell.
@@ -58,7 +58,7 @@ class Training {
   at::Generator generator_ = at::detail::createCPUGenerator(1);
 };
 
-TEST(Muon, MovesNarrowKernelsAlongTheirOrthogonalisedMomentum) {
+TEST(Muon, MovesNarrowFiltersAlongTheirOrthogonalisedMomentum) {
   Training training(true);
   const StateDict start = training.layers.parameters.values();
   const auto [first, first_fall] = training.step();
@@ -72,7 +72,7 @@ TEST(Muon, MovesNarrowKernelsAlongTheirOrthogonalisedMomentum) {
     expect_close(second_fall.at(name),
                  by_singular_values(ahead).add(start.at(name).sub(first_fall.at(name)), 0.1).mul(0.75));
   }
-  EXPECT_EQ(training.layers.kernels[0]->value.count_nonzero().item<int64_t>(), 5 * 21 * 9);
+  EXPECT_EQ(training.layers.filters[0]->value.count_nonzero().item<int64_t>(), 5 * 21 * 9);
 }
 
 TEST(Muon, LeavesTheRestToAdam) {

@@ -63,7 +63,7 @@ class CpuBackend final : public TunedBackend<cpu::Kernels<Value>> {
   CpuBackend(Precision precision, std::function<int()> threads)
       : TunedBackend<cpu::Kernels<Value>>(-1, precision), kernels_(std::move(threads)) {}
 
-  const at::TensorOptions& working() const override { return this->reals(); }
+  const at::TensorOptions& working() const override { return this->parameter_options(); }
 
   at::Tensor allocate(at::IntArrayRef sizes) override {
     const size_t bytes = c10::multiply_integers(sizes) * sizeof(Value);

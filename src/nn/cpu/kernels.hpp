@@ -6,15 +6,15 @@
 #include <functional>
 #include <vector>
 
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 #include "nn/views.hpp"
 
 namespace cocktail::nn::cpu {
 
 template <class T>
-using In = SourceView<T>;
+using In = PrologueView<T>;
 template <class T>
-using Out = SinkView<T>;
+using Out = EpilogueView<T>;
 
 /// Working memory that is kept from one operation to the next.
 class Scratch {
@@ -35,15 +35,15 @@ struct Workspace {
 
 /// Threads and their memory. Work is cut into chunks by its shape alone, and chunks' sums are added in order,
 /// so no result depends on the number of threads.
-class Team {
+class WorkerPool {
  public:
-  explicit Team(std::function<int()> threads) : threads_(std::move(threads)) {}
+  explicit WorkerPool(std::function<int()> threads) : threads_(std::move(threads)) {}
 
   /// Calls body(chunk, the thread's scratch) for each chunk.
   void run(int chunks, const std::function<void(int, Workspace&)>& body);
-  /// The same for work that writes to a sink. The body also gets its chunk's sums, for write_run().
+  /// The same for work that writes to an epilogue. The body also gets its chunk's sums, for write_run().
   template <class T>
-  void run(int chunks, const Out<T>& sink, const std::function<void(int, Workspace&, float* sums)>& body);
+  void run(int chunks, const Out<T>& epilogue, const std::function<void(int, Workspace&, float* sums)>& body);
 
   /// Memory that all threads use.
   Scratch shared;
@@ -52,7 +52,7 @@ class Team {
   std::function<int()> threads_;
   std::vector<Workspace> scratch_;
   std::vector<float> sums_;
-  ThreadTeam team_;
+  ThreadPool pool_;
 };
 
 /// The start of part `chunk` when `total` is cut into `chunks`.
@@ -68,19 +68,19 @@ class Kernels {
   using Value = T;
   using Weight = float;
 
-  explicit Kernels(std::function<int()> threads) : team_(std::move(threads)) {}
+  explicit Kernels(std::function<int()> threads) : pool_(std::move(threads)) {}
 
-  void convolve(const In<T>& x, const KernelView<float>& kernel, const Out<T>& sink);
-  void convolve_backward(const In<T>& gradient, const In<T>& x, const KernelView<float>& kernel,
-                         const Out<T>& sink);
-  void resample(const In<T>& x, Shape from, const ResamplingView& resampling, const Out<T>& sink);
-  void add_relu(const In<T>& y, const In<T>& residual, const Out<T>& sink);
-  void gate(const In<T>& x, GainsView gains, const Out<T>& sink);
+  void convolve(const In<T>& x, const FilterView<float>& filter, const Out<T>& epilogue);
+  void convolve_backward(const In<T>& gradient, const In<T>& x, const FilterView<float>& filter,
+                         const Out<T>& epilogue);
+  void resample(const In<T>& x, Shape from, const ResamplingView& resampling, const Out<T>& epilogue);
+  void add_relu(const In<T>& y, const In<T>& residual, const Out<T>& epilogue);
+  void gate(const In<T>& x, GainsView gains, const Out<T>& epilogue);
   void gate_backward(const In<T>& gradient, const In<T>& x, Shape shape, GainsView out);
   void adam(const AdamView<float>& step);
 
  private:
-  Team team_;
+  WorkerPool pool_;
 };
 
 }  // namespace cocktail::nn::cpu

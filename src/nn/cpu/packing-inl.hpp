@@ -14,18 +14,18 @@ namespace cocktail::nn::cpu::HWY_NAMESPACE {
 /// An odd number of cache lines, so that the planes of a stack fall in different cache sets.
 inline size_t stride_for(size_t floats) { return ((floats + 15) / 16 | 1) * 16; }
 
-/// A kernel as the products use it: (depth × width) matrices, one for a 1×1 kernel and Winograd's 36 for a
+/// A filter as the products use it: (depth × width) matrices, one for a 1×1 filter and Winograd's 36 for a
 /// 3×3. For the backward pass it is mirrored and transposed. They may hold just a slice of the columns.
 class Packing {
  public:
-  Packing(const KernelView<float>& kernel, bool backward, Channels columns)
-      : depth(backward ? kernel.out : kernel.in),
+  Packing(const FilterView<float>& filter, bool backward, Channels columns)
+      : depth(backward ? filter.out : filter.in),
         width(static_cast<int>(columns.count)),
         columns(columns),
-        planes(kernel.taps == 1 ? 1 : kPlanes),
+        planes(filter.taps == 1 ? 1 : kPlanes),
         matrix(size_t(depth) * width),
         packed_stride(stride_for(matrix)),
-        kernel_(kernel),
+        filter_(filter),
         backward_(backward) {}
 
   /// Packs one group of columns as `planes` matrices, `packed_stride` apart.
@@ -42,17 +42,17 @@ class Packing {
     }
   }
 
-  /// Sets one group of columns of the kernel's gradient to the sum of the chunks' packed (taps × matrix).
+  /// Sets one group of columns of the filter's gradient to the sum of the chunks' packed (taps × matrix).
   void unpack(int column, const float* gradients, int chunks) const {
-    for (int tap = 0; tap < kernel_.taps; ++tap) {
+    for (int tap = 0; tap < filter_.taps; ++tap) {
       for (int row = 0; row < depth; row += kParts) {
         const float* from = gradients + tap * matrix + packed_index(row, column, depth);
         Vector sum = load(from);
         for (int chunk = 1; chunk < chunks; ++chunk)
-          sum = hn::Add(sum, load(from + chunk * kernel_.taps * matrix));
+          sum = hn::Add(sum, load(from + chunk * filter_.taps * matrix));
         if constexpr (kParts == 2)
           sum = hn::ConcatLowerLower(kTag, hn::ConcatOdd(kTag, sum, sum), hn::ConcatEven(kTag, sum, sum));
-        float* to = kernel_.gradient + kernel_index(tap, row, column);
+        float* to = filter_.gradient + filter_index(tap, row, column);
         store_parts(sum, to, to + columns.all);
       }
     }
@@ -66,16 +66,16 @@ class Packing {
   const size_t packed_stride;
 
  private:
-  /// Where the kernel keeps tap `tap` of the packed matrix's (row, column).
-  size_t kernel_index(int tap, int row, int column) const {
+  /// Where the filter keeps tap `tap` of the packed matrix's (row, column).
+  size_t filter_index(int tap, int row, int column) const {
     const size_t whole = depth * columns.all;
-    return backward_ ? (kernel_.taps - 1 - tap) * whole + row * columns.all + columns.first + column
+    return backward_ ? (filter_.taps - 1 - tap) * whole + row * columns.all + columns.first + column
                      : tap * whole + (columns.first + column) * depth + row;
   }
 
   /// The packed vector that starts at (row, column).
   HWY_INLINE Vector gather_weights(int tap, int row, int column) const {
-    const float* from = kernel_.weights + kernel_index(tap, row, column);
+    const float* from = filter_.weights + filter_index(tap, row, column);
     HWY_ALIGN float lanes[kLanes];
     if (backward_) {
       const Vector first = load_repeated(from);
@@ -86,7 +86,7 @@ class Packing {
     return load(lanes);
   }
 
-  const KernelView<float>& kernel_;
+  const FilterView<float>& filter_;
   bool backward_;
 };
 

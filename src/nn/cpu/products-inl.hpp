@@ -30,8 +30,8 @@ struct Operands {
   int rows;
   int depth;
   int width;
-  size_t deep_stride;
-  size_t wide_stride;
+  size_t left_stride;
+  size_t right_stride;
   size_t packed_stride;
   Lookahead& lookahead;
 };
@@ -106,20 +106,21 @@ struct Block {
 
 /// kDepth is the depth where that is so small that loops over it must be unrolled, and otherwise 0.
 template <int kGroups, int kDepth>
-HWY_NOINLINE void multiply_panel(const Operands& sizes, const float* deep, const float* packed, float* wide) {
+HWY_NOINLINE void multiply_panel(const Operands& sizes, const float* left, const float* packed,
+                                 float* product) {
   const ptrdiff_t depth = kDepth != 0 ? kDepth : sizes.depth;
   const size_t lines = sizes.lookahead.lines_for(kRowBlock * depth * kGroups * kGroup);
   for (ptrdiff_t row = 0; row < sizes.rows; row += kRowBlock) {
     sizes.lookahead.fetch(lines);
     Block<kGroups> block;
-    block.multiply(deep + row * depth, packed, depth);
+    block.multiply(left + row * depth, packed, depth);
     for (int i = 0; i < block.kVectors; ++i)
-      block.put(block.vectors[i], i, [&](int r) { return wide + (row + r) * sizes.width; });
+      block.put(block.vectors[i], i, [&](int r) { return product + (row + r) * sizes.width; });
   }
 }
 
 template <int kGroups, int kDepth>
-HWY_NOINLINE void multiply_tiles_panel(const Operands& sizes, const float* deep, const float* packed,
+HWY_NOINLINE void multiply_tiles_panel(const Operands& sizes, const float* left, const float* packed,
                                        const Tiles& tiles, int first_column) {
   const ptrdiff_t depth = kDepth != 0 ? kDepth : sizes.depth;
   const size_t lines = sizes.lookahead.lines_for(kRowBlock * depth * kGroups * kGroup);
@@ -128,7 +129,7 @@ HWY_NOINLINE void multiply_tiles_panel(const Operands& sizes, const float* deep,
     HWY_UNROLL(6)
     for (int plane = 0; plane < kPatch; ++plane) {
       sizes.lookahead.fetch(lines);
-      blocks[plane].multiply(deep + plane * sizes.deep_stride + row * depth,
+      blocks[plane].multiply(left + plane * sizes.left_stride + row * depth,
                              packed + plane * sizes.packed_stride, depth);
     }
     const size_t channels = tiles.channels.all;
@@ -147,8 +148,8 @@ HWY_NOINLINE void multiply_tiles_panel(const Operands& sizes, const float* deep,
 }
 
 template <int kGroups, int kDepth>
-HWY_NOINLINE void correlate_panel(const Operands& sizes, const float* HWY_RESTRICT deep,
-                                  const float* HWY_RESTRICT wide, float* HWY_RESTRICT packed,
+HWY_NOINLINE void correlate_panel(const Operands& sizes, const float* HWY_RESTRICT left,
+                                  const float* HWY_RESTRICT right, float* HWY_RESTRICT packed,
                                   bool accumulate) {
   const int depth = kDepth != 0 ? kDepth : sizes.depth;
   const size_t lines = sizes.lookahead.lines_for(sizes.rows * kRowBlock * kGroups * kLanes);
@@ -161,13 +162,13 @@ HWY_NOINLINE void correlate_panel(const Operands& sizes, const float* HWY_RESTRI
       for (int r = 0; r < kRowBlock; ++r) {
         for (int g = 0; g < kGroups; ++g) sums[r][g] = accumulate ? load(total(r, g)) : splat(0);
       }
-      const float* left = deep + plane * sizes.deep_stride + k;
-      const float* right = wide + plane * sizes.wide_stride;
-      for (int row = 0; row < sizes.rows; ++row, left += depth, right += sizes.width) {
+      const float* left_row = left + plane * sizes.left_stride + k;
+      const float* right_row = right + plane * sizes.right_stride;
+      for (int row = 0; row < sizes.rows; ++row, left_row += depth, right_row += sizes.width) {
         Vector column[kGroups];
-        for (int g = 0; g < kGroups; ++g) column[g] = load_repeated(right + g * kGroup);
+        for (int g = 0; g < kGroups; ++g) column[g] = load_repeated(right_row + g * kGroup);
         for (int r = 0; r < kRowBlock; ++r) {
-          const Vector value = broadcast_parts(left + r * kParts);
+          const Vector value = broadcast_parts(left_row + r * kParts);
           for (int g = 0; g < kGroups; ++g) sums[r][g] = hn::MulAdd(value, column[g], sums[r][g]);
         }
       }
@@ -193,26 +194,26 @@ HWY_INLINE void for_each_panel(const Operands& sizes, Body body, int column = 0)
   if constexpr (kGroups > 1) for_each_panel<kGroups / 2>(sizes, body, column);
 }
 
-/// wide = deep × packed for one plane, with the rows rounded up to kRowBlock.
-inline void multiply(const Operands& sizes, const float* deep, const float* packed, float* wide) {
+/// product = left × packed for one plane, with the rows rounded up to kRowBlock.
+inline void multiply(const Operands& sizes, const float* left, const float* packed, float* product) {
   for_each_panel(sizes, [&]<int kGroups, int kDepth>(int column) HWY_ATTR {
-    multiply_panel<kGroups, kDepth>(sizes, deep, packed + column * sizes.depth, wide + column);
+    multiply_panel<kGroups, kDepth>(sizes, left, packed + column * sizes.depth, product + column);
   });
 }
 
 /// The same for a line's kPatch planes, whose products are transformed back into tiles without being stored.
-inline void multiply_tiles(const Operands& sizes, const float* deep, const float* packed,
+inline void multiply_tiles(const Operands& sizes, const float* left, const float* packed,
                            const Tiles& tiles) {
   for_each_panel(sizes, [&]<int kGroups, int kDepth>(int column) HWY_ATTR {
-    multiply_tiles_panel<kGroups, kDepth>(sizes, deep, packed + column * sizes.depth, tiles, column);
+    multiply_tiles_panel<kGroups, kDepth>(sizes, left, packed + column * sizes.depth, tiles, column);
   });
 }
 
-/// packed = deepᵀ × wide, or += that.
-inline void correlate(const Operands& sizes, const float* deep, const float* wide, float* packed,
+/// packed = leftᵀ × right, or += that.
+inline void correlate(const Operands& sizes, const float* left, const float* right, float* packed,
                       bool accumulate) {
   for_each_panel(sizes, [&]<int kGroups, int kDepth>(int column) HWY_ATTR {
-    correlate_panel<kGroups, kDepth>(sizes, deep, wide + column, packed + column * sizes.depth, accumulate);
+    correlate_panel<kGroups, kDepth>(sizes, left, right + column, packed + column * sizes.depth, accumulate);
   });
 }
 

@@ -37,7 +37,7 @@ HWY_NOINLINE void blend_rows(const In<T>& x, const Shape from, const ResamplingV
       return sum;
     };
     if (!resampling.blocked_input) {
-      return with_source(x, start, from.width, channels, [=](const Phase phase, auto read) HWY_ATTR {
+      return with_prologue(x, start, from.width, channels, [=](const Phase phase, auto read) HWY_ATTR {
         phase.each([=](auto place) HWY_ATTR { place.put(blend(read, place, false), line); });
       });
     }
@@ -78,14 +78,14 @@ void block_row(const float* from, auto* to, int width, int channels) {
 }  // namespace
 
 template <class T>
-void run_resample(Team& team, const In<T>& x, Shape from, const ResamplingView& resampling,
-                  const Out<T>& sink) {
-  const Shape to = sink.shape;
+void run_resample(WorkerPool& pool, const In<T>& x, Shape from, const ResamplingView& resampling,
+                  const Out<T>& epilogue) {
+  const Shape to = epilogue.shape;
   const AxisView& columns = resampling.columns;
   const size_t longest =
       size_t(round_up(std::max(from.width + columns.max_count, to.width), 2)) * to.channels;
   for_each_row(
-      team, sink, 2 * longest, [&](int image, int row, size_t pixel, float* line, float* sums) HWY_ATTR {
+      pool, epilogue, 2 * longest, [&](int image, int row, size_t pixel, float* line, float* sums) HWY_ATTR {
         float* blend = line + longest;
         blend_rows(x, from, resampling, image, row, blend);
         std::fill_n(blend + from.width * to.channels, (columns.max_count - 1) * to.channels, 0.0F);
@@ -98,9 +98,9 @@ void run_resample(Team& team, const In<T>& x, Shape from, const ResamplingView& 
         }
         if (resampling.blocked_output) {
           const size_t start = size_t(image) * to.height * to.width + pixel_index(row, 0, to.width, true);
-          block_row(line, sink.out + start * to.channels, to.width, to.channels);
+          block_row(line, epilogue.out + start * to.channels, to.width, to.channels);
         } else {
-          write_run(line, sink, pixel, to.width, to.channels, sums);
+          write_run(line, epilogue, pixel, to.width, to.channels, sums);
         }
       });
 }
@@ -112,8 +112,9 @@ HWY_AFTER_NAMESPACE();
 namespace cocktail::nn::cpu {
 
 template <class T>
-void Kernels<T>::resample(const In<T>& x, Shape from, const ResamplingView& resampling, const Out<T>& sink) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_resample<T>)(team_, x, from, resampling, sink);
+void Kernels<T>::resample(const In<T>& x, Shape from, const ResamplingView& resampling,
+                          const Out<T>& epilogue) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_resample<T>)(pool_, x, from, resampling, epilogue);
 }
 
 template class Kernels<float>;

@@ -13,7 +13,7 @@
 #include "nn/cpu/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
-/// Reading from sources and writing to sinks, a run of whole pixels at a time.
+/// Reading from prologues and writing to epilogues, a run of whole pixels at a time.
 namespace cocktail::nn::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -123,24 +123,24 @@ HWY_INLINE void for_each_phase(size_t pixels, Channels channels, Body body) {
     body(Phase{start, repeats * channels.all, pixels * channels.all, channels.all});
 }
 
-/// Calls body(phase, read) for each phase of a run, where read(place) gives the source's value.
+/// Calls body(phase, read) for each phase of a run, where read(place) gives the prologue's value.
 template <class T, class Body>
-HWY_INLINE void with_source(const In<T>& source, size_t first_pixel, size_t pixels, Channels channels,
-                            Body body) {
-  const T* data = source.data + first_pixel * channels.all;
+HWY_INLINE void with_prologue(const In<T>& prologue, size_t first_pixel, size_t pixels, Channels channels,
+                              Body body) {
+  const T* data = prologue.data + first_pixel * channels.all;
   for_each_phase(pixels, channels, [&](const Phase phase) HWY_ATTR {
-    if (source.state == nullptr) {
+    if (prologue.state == nullptr) {
       body(phase, [=](auto place) HWY_ATTR { return place.get(data); });
-    } else if (source.normalised == nullptr) {
-      const Vector scale = phase.per_channel(source.state, kScale);
-      const Vector shift = phase.per_channel(source.state, kShift);
+    } else if (prologue.normalised == nullptr) {
+      const Vector scale = phase.per_channel(prologue.state, kScale);
+      const Vector shift = phase.per_channel(prologue.state, kShift);
       body(phase,
            [=](auto place) HWY_ATTR { return hn::Max(splat(0), hn::MulAdd(place.get(data), scale, shift)); });
     } else {
-      const T* y = source.normalised + first_pixel * channels.all;
-      const Vector scale = phase.per_channel(source.state, kGradientScale);
-      const Vector shift = phase.per_channel(source.state, kGradientShift);
-      const Vector input = phase.per_channel(source.state, kGradientInput);
+      const T* y = prologue.normalised + first_pixel * channels.all;
+      const Vector scale = phase.per_channel(prologue.state, kGradientScale);
+      const Vector shift = phase.per_channel(prologue.state, kGradientShift);
+      const Vector input = phase.per_channel(prologue.state, kGradientInput);
       body(phase, [=](auto place) HWY_ATTR {
         return hn::MulAdd(place.get(data), scale, hn::MulAdd(place.get(y), input, shift));
       });
@@ -149,29 +149,29 @@ HWY_INLINE void with_source(const In<T>& source, size_t first_pixel, size_t pixe
 }
 
 template <class T>
-void read_run(const In<T>& source, size_t first_pixel, size_t pixels, Channels channels, float* to) {
-  with_source(source, first_pixel, pixels, channels, [=](const Phase phase, auto read) HWY_ATTR {
+void read_run(const In<T>& prologue, size_t first_pixel, size_t pixels, Channels channels, float* to) {
+  with_prologue(prologue, first_pixel, pixels, channels, [=](const Phase phase, auto read) HWY_ATTR {
     phase.each([=](auto place) HWY_ATTR { place.put(read(place), to); });
   });
 }
 
-/// Calls body(phase, write) for each phase of a run, where write(place, value) hands a value to the sink.
-/// `sums` are those that Team::run gave to this chunk.
+/// Calls body(phase, write) for each phase of a run, where write(place, value) hands a value to the epilogue.
+/// `sums` are those that WorkerPool::run gave to this chunk.
 template <class T, class Body>
-HWY_INLINE void with_sink(const Out<T>& sink, size_t first_pixel, size_t pixels, Channels part, float* sums,
-                          Body body) {
+HWY_INLINE void with_epilogue(const Out<T>& epilogue, size_t first_pixel, size_t pixels, Channels part,
+                              float* sums, Body body) {
   const size_t channels = part.all;
   const auto run_of = [&](const T* tensor) { return tensor ? tensor + first_pixel * channels : nullptr; };
-  T* out = sink.out + first_pixel * channels;
-  const T* addend = run_of(sink.addend);
-  const T* normalised = run_of(sink.normalised);
-  const T* rectified = run_of(sink.rectified);
+  T* out = epilogue.out + first_pixel * channels;
+  const T* addend = run_of(epilogue.addend);
+  const T* normalised = run_of(epilogue.normalised);
+  const T* rectified = run_of(epilogue.rectified);
 
   for_each_phase(pixels, part, [&](const Phase phase) HWY_ATTR {
     Vector sum = splat(0);
     Vector products = splat(0);
-    const Vector scale = normalised ? phase.per_channel(sink.norm.state, kScale) : sum;
-    const Vector shift = normalised ? phase.per_channel(sink.norm.state, kShift) : sum;
+    const Vector scale = normalised ? phase.per_channel(epilogue.norm.state, kScale) : sum;
+    const Vector shift = normalised ? phase.per_channel(epilogue.norm.state, kShift) : sum;
     body(phase, [=, &sum, &products](auto place, Vector value) HWY_ATTR {
       if (addend) value = hn::Add(value, place.get(addend));
       Vector partner = value;
@@ -191,24 +191,26 @@ HWY_INLINE void with_sink(const Out<T>& sink, size_t first_pixel, size_t pixels,
 }
 
 template <class T>
-void write_run(const float* values, const Out<T>& sink, size_t first_pixel, size_t pixels, Channels part,
+void write_run(const float* values, const Out<T>& epilogue, size_t first_pixel, size_t pixels, Channels part,
                float* sums) {
-  with_sink(sink, first_pixel, pixels, part, sums, [=](const Phase phase, auto write) HWY_ATTR {
+  with_epilogue(epilogue, first_pixel, pixels, part, sums, [=](const Phase phase, auto write) HWY_ATTR {
     phase.each([=](auto place) HWY_ATTR { write(place, place.get(values)); });
   });
 }
 
 inline constexpr int kChunks = 32;
 
-/// Calls body(image, row, its first pixel, `floats` of scratch, the chunk's sums) for each row of the sink.
+/// Calls body(image, row, its first pixel, `floats` of scratch, the chunk's sums) for each row of the
+/// epilogue.
 template <class T, class Body>
-void for_each_row(Team& team, const Out<T>& sink, size_t floats, Body body) {
-  const int rows = sink.shape.batch * sink.shape.height;
+void for_each_row(WorkerPool& pool, const Out<T>& epilogue, size_t floats, Body body) {
+  const int rows = epilogue.shape.batch * epilogue.shape.height;
   const int chunks = std::min(rows, kChunks);
-  team.run(chunks, sink, [&](int chunk, Workspace& scratch, float* sums) HWY_ATTR {
+  pool.run(chunks, epilogue, [&](int chunk, Workspace& scratch, float* sums) HWY_ATTR {
     float* memory = scratch.rows.take(floats);
     for (int row = chunk_start(rows, chunks, chunk); row < chunk_start(rows, chunks, chunk + 1); ++row) {
-      body(row / sink.shape.height, row % sink.shape.height, size_t(row) * sink.shape.width, memory, sums);
+      body(row / epilogue.shape.height, row % epilogue.shape.height, size_t(row) * epilogue.shape.width,
+           memory, sums);
     }
   });
 }

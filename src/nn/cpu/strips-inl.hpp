@@ -45,10 +45,10 @@ struct Lines {
 
 /// Transforms the columns of a strip's patches or tiles, with zeros above and below the image.
 template <class Transform, class T>
-HWY_NOINLINE void read_strip(const In<T>& source, const Strip strip, const Lines to) {
+HWY_NOINLINE void read_strip(const In<T>& prologue, const Strip strip, const Lines to) {
   constexpr int kMargin = (Transform::kIn - kTile) / 2;
   const auto pitch = static_cast<ptrdiff_t>(strip.width * to.channels.all);
-  with_source(source, strip.pixel, strip.width, to.channels, [=](const Phase phase, auto read) HWY_ATTR {
+  with_prologue(prologue, strip.pixel, strip.width, to.channels, [=](const Phase phase, auto read) HWY_ATTR {
     phase.each([=](auto place) HWY_ATTR {
       Vector in[Transform::kIn];
       Vector out[kPatch];
@@ -65,21 +65,23 @@ HWY_NOINLINE void read_strip(const In<T>& source, const Strip strip, const Lines
 }
 
 template <class T>
-HWY_NOINLINE void write_strip(const Lines from, const Out<T>& sink, const Strip strip, float* sums) {
+HWY_NOINLINE void write_strip(const Lines from, const Out<T>& epilogue, const Strip strip, float* sums) {
   const auto pitch = static_cast<ptrdiff_t>(strip.width * from.channels.all);
-  with_sink(sink, strip.pixel, strip.width, from.channels, sums, [=](const Phase phase, auto write) HWY_ATTR {
-    phase.each([=](auto place) HWY_ATTR {
-      Vector in[kPatch];
-      Vector out[kTile];
-      HWY_UNROLL(6)
-      for (int line = 0; line < kPatch; ++line) in[line] = place.get(from.first + line * from.stride);
-      PlanesToTile::apply(in, out);
-      HWY_UNROLL(4)
-      for (int row = 0; row < kTile; ++row) {
-        if (row < strip.rows_left) write(place + row * pitch, out[row]);
-      }
-    });
-  });
+  with_epilogue(epilogue, strip.pixel, strip.width, from.channels, sums,
+                [=](const Phase phase, auto write) HWY_ATTR {
+                  phase.each([=](auto place) HWY_ATTR {
+                    Vector in[kPatch];
+                    Vector out[kTile];
+                    HWY_UNROLL(6)
+                    for (int line = 0; line < kPatch; ++line)
+                      in[line] = place.get(from.first + line * from.stride);
+                    PlanesToTile::apply(in, out);
+                    HWY_UNROLL(4)
+                    for (int row = 0; row < kTile; ++row) {
+                      if (row < strip.rows_left) write(place + row * pitch, out[row]);
+                    }
+                  });
+                });
 }
 
 /// Tiles along one line.

@@ -1,5 +1,5 @@
 // A convolution, or its input's gradient, as a matrix product on the tensor cores. A block takes a stretch of
-// the Line and kGroups groups of output channels, and each warp 32 positions of that at a time.
+// the FlatLayout and kGroups groups of output channels, and each warp 32 positions of that at a time.
 #include <algorithm>
 #include <stdexcept>
 
@@ -14,8 +14,8 @@ constexpr int kMatrix = kChannelGroup * kChannelGroup;
 struct Convolution {
   In x;
   const Bf16* weights;
-  Out sink;
-  Line line;
+  Out epilogue;
+  FlatLayout layout;
   int taps;
   /// The channels of x, and a power of two that covers their groups.
   int depth;
@@ -28,7 +28,7 @@ struct Convolution {
 /// mirrored here, and the matrices are transposed as they are loaded.
 template <int kGroups, bool kBackward>
 __device__ void start_weights(const Convolution& job, Bf16* to) {
-  const int width = job.sink.shape.channels;
+  const int width = job.epilogue.shape.channels;
   const int depth_groups = job.depth / kChannelGroup;
   for (int i = threadIdx.x; i < kGroups * job.depth; i += kThreads) {
     const int group = kBackward ? i % kGroups : i / job.depth;
@@ -81,10 +81,10 @@ __global__ void __launch_bounds__(kThreads, 2) convolve_kernel(const __grid_cons
   Bf16* tile = shared + job.taps * kGroups * job.depth * kChannelGroup;
   const int pitch = tile_pitch(job.depth);
   const int first = blockIdx.x * job.positions_per_block;
-  const int positions = min(job.positions_per_block, ceiling(job.line.length - first, kItem) * kItem);
+  const int positions = min(job.positions_per_block, ceiling(job.layout.length - first, kItem) * kItem);
   start_weights<kGroups, kBackward>(job, shared);
   await_turn();
-  TileLoad(job.x, job.depth, job.line, first - job.line.halo, positions + 2 * job.line.halo, 0,
+  TileLoad(job.x, job.depth, job.layout, first - job.layout.halo, positions + 2 * job.layout.halo, 0,
            job.load_groups, tile, pitch)
       .finish<6>();
   __syncthreads();
@@ -93,14 +93,14 @@ __global__ void __launch_bounds__(kThreads, 2) convolve_kernel(const __grid_cons
   const int channel = (blockIdx.y * kGroups + lane % kGroups) * kChannelGroup;
   const unsigned group_step = job.depth * kChannelGroup * sizeof(Bf16);
   const unsigned half_step = kItem / 2 * pitch * sizeof(Bf16);
-  Writer<kBackward ? Sums::kBackward : Sums::kForward> writer(job.sink, channel);
+  Writer<kBackward ? Sums::kBackward : Sums::kForward> writer(job.epilogue, channel);
   for (int item = threadIdx.x / kWarp * kItem; item < positions; item += kWarps * kItem) {
     // The result is 4 × kGroups pieces of eight rows and one group. In each round a lane writes a row of one.
     int pixels[kGroups];
     Fetched raws[kGroups];
     const auto fetch = [&](int round) {
       const int row = (4 * round + lane % 4) / kGroups * 8 + lane / 4;
-      pixels[round] = channel < job.sink.shape.channels ? job.line.pixel(first + item + row) : -1;
+      pixels[round] = channel < job.epilogue.shape.channels ? job.layout.pixel(first + item + row) : -1;
       if (pixels[round] >= 0) raws[round] = writer.fetch(pixels[round]);
     };
     constexpr int kEarly = kGroups < 2 ? kGroups : 2;  // As many as the registers hold during the products.
@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(kThreads, 2) convolve_kernel(const __grid_cons
 
     float sums[2][kGroups][4] = {};
     for (int tap = 0; tap < job.taps; ++tap) {
-      unsigned rows = shared_address(tile + (item + job.line.offset(tap) + lane % 16) * pitch +
+      unsigned rows = shared_address(tile + (item + job.layout.offset(tap) + lane % 16) * pitch +
                                      lane / 16 * kChannelGroup);
       unsigned weights = shared_address(shared + lane % 16 * kChannelGroup) + tap * kGroups * group_step;
 #pragma unroll 4
@@ -141,62 +141,63 @@ __global__ void __launch_bounds__(kThreads, 2) convolve_kernel(const __grid_cons
 }
 
 template <bool kBackward>
-void launch_convolution(const Lane& lane, const In& x, const KernelView<Bf16>& kernel, const Out& sink) {
+void launch_convolution(const Stream& stream, const In& x, const FilterView<Bf16>& filter,
+                        const Out& epilogue) {
   constexpr int kFewestItemsEach = 4;
-  const int depth = kBackward ? kernel.out : kernel.in;
-  const Line line(sink.shape, kernel.taps);
-  const auto columns = [&](int groups) { return ceiling(sink.shape.channels, groups * kChannelGroup); };
-  const auto items = [&](int groups) { return ceiling(line.length, kItem) * columns(groups); };
+  const int depth = kBackward ? filter.out : filter.in;
+  const FlatLayout layout(epilogue.shape, filter.taps);
+  const auto columns = [&](int groups) { return ceiling(epilogue.shape.channels, groups * kChannelGroup); };
+  const auto items = [&](int groups) { return ceiling(layout.length, kItem) * columns(groups); };
   const auto bytes = [&](int groups, int positions) {
     return static_cast<int>(sizeof(Bf16)) *
-           (kernel.taps * groups * kChannelGroup * depth + (positions + 2 * line.halo) * tile_pitch(depth));
+           (filter.taps * groups * kChannelGroup * depth + (positions + 2 * layout.halo) * tile_pitch(depth));
   };
 
   // Wider blocks reuse more, but small layers need narrow ones to have work for every multiprocessor.
-  int groups = covering_groups(sink.shape.channels, 4);
-  while (groups > 1 && (items(groups) < kFewestItemsEach * lane.multiprocessors ||
-                        bytes(groups, kItem) > lane.max_shared_bytes))
+  int groups = covering_groups(epilogue.shape.channels, 4);
+  while (groups > 1 && (items(groups) < kFewestItemsEach * stream.multiprocessors ||
+                        bytes(groups, kItem) > stream.max_shared_bytes))
     groups /= 2;
-  if (bytes(groups, kItem) > lane.max_shared_bytes) {
+  if (bytes(groups, kItem) > stream.max_shared_bytes) {
     throw std::runtime_error(
         "a stage is too wide for this GPU's shared memory; set attention.training.precision to fp32");
   }
   // All blocks should be resident at once, two to a multiprocessor if that keeps their warps busy.
-  const int resident = items(groups) > kWarps * lane.multiprocessors ? 2 : 1;
-  int positions =
-      round_up(ceiling(line.length, std::max(1, resident * lane.multiprocessors / columns(groups))), kItem);
-  const int room = bytes(groups, kWarps * kItem) <= lane.max_shared_bytes / 2
-                       ? lane.max_shared_bytes / 2 - 2048
-                       : lane.max_shared_bytes;
+  const int resident = items(groups) > kWarps * stream.multiprocessors ? 2 : 1;
+  int positions = round_up(
+      ceiling(layout.length, std::max(1, resident * stream.multiprocessors / columns(groups))), kItem);
+  const int room = bytes(groups, kWarps * kItem) <= stream.max_shared_bytes / 2
+                       ? stream.max_shared_bytes / 2 - 2048
+                       : stream.max_shared_bytes;
   while (positions > kItem && bytes(groups, positions) > room) positions = round_up(positions / 2, kItem);
 
   const Convolution job{x,
-                        kernel.weights,
-                        sink,
-                        line,
-                        kernel.taps,
+                        filter.weights,
+                        epilogue,
+                        layout,
+                        filter.taps,
                         depth,
                         covering_groups(depth, kThreads),
                         positions,
-                        static_cast<Totals*>(lane.memory)};
+                        static_cast<Totals*>(stream.memory)};
   const auto function = groups == 4   ? convolve_kernel<4, kBackward>
                         : groups == 2 ? convolve_kernel<2, kBackward>
                                       : convolve_kernel<1, kBackward>;
-  launch(lane, function, dim3(ceiling(line.length, positions), columns(groups)), kThreads,
+  launch(stream, function, dim3(ceiling(layout.length, positions), columns(groups)), kThreads,
          bytes(groups, positions), job);
 }
 
 }  // namespace
 
-void Kernels::convolve(const In& x, const KernelView<Bf16>& kernel, const Out& sink) {
-  launch_convolution<false>(main_, x, kernel, sink);
+void Kernels::convolve(const In& x, const FilterView<Bf16>& filter, const Out& epilogue) {
+  launch_convolution<false>(main_, x, filter, epilogue);
 }
 
-void Kernels::convolve_backward(const In& gradient, const In& x, const KernelView<Bf16>& kernel,
-                                const Out& sink) {
-  const Lane& side = fork();
-  if (sink.out != nullptr) launch_convolution<true>(main_, gradient, kernel, sink);
-  launch_kernel_gradient(side, gradient, x, kernel, sink.shape);
+void Kernels::convolve_backward(const In& gradient, const In& x, const FilterView<Bf16>& filter,
+                                const Out& epilogue) {
+  const Stream& side = fork();
+  if (epilogue.out != nullptr) launch_convolution<true>(main_, gradient, filter, epilogue);
+  launch_filter_gradient(side, gradient, x, filter, epilogue.shape);
 }
 
 }  // namespace cocktail::nn::cuda

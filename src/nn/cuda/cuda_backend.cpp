@@ -13,16 +13,16 @@ class CudaBackend final : public TunedBackend<cuda::Kernels> {
  public:
   explicit CudaBackend(int gpu)
       : TunedBackend(gpu, Precision::kBf16),
-        memory_(at::zeros({cuda::Kernels::kMemoryBytes}, reals().dtype(at::kByte))),
+        memory_(at::zeros({cuda::Kernels::kMemoryBytes}, parameter_options().dtype(at::kByte))),
         kernels_(c10::cuda::getCurrentCUDAStream(), memory_.data_ptr()) {}
 
-  at::Tensor convolve_backward(const Source& gradient, const Source& x, const Parameter& kernel,
-                               const Sink* sink) override {
+  at::Tensor convolve_backward(const Prologue& gradient, const Prologue& x, const Parameter& filter,
+                               const Epilogue* epilogue) override {
     in_use_.insert(in_use_.end(), {gradient, x});
-    return TunedBackend::convolve_backward(gradient, x, kernel, sink);
+    return TunedBackend::convolve_backward(gradient, x, filter, epilogue);
   }
 
-  void gate_backward(const Source& gradient, const Source& x, const at::Tensor& out) override {
+  void gate_backward(const Prologue& gradient, const Prologue& x, const at::Tensor& out) override {
     in_use_.insert(in_use_.end(), {gradient, x});
     TunedBackend::gate_backward(gradient, x, out);
   }
@@ -37,7 +37,7 @@ class CudaBackend final : public TunedBackend<cuda::Kernels> {
 
   at::Tensor memory_;
   /// What the side streams read, which the allocator must not hand out again until they are joined.
-  std::vector<Source> in_use_;
+  std::vector<Prologue> in_use_;
   cuda::Kernels kernels_;
 };
 

@@ -2,8 +2,8 @@
 
 #include "nn/cuda/launch.cuh"
 
-/// Reading from sources and writing to sinks. A thread keeps to one group of eight channels, which is 16
-/// bytes.
+/// Reading from prologues and writing to epilogues. A thread keeps to one group of eight channels, which is
+/// 16 bytes.
 namespace cocktail::nn::cuda {
 
 #define COCKTAIL_FOR_GROUP(i) _Pragma("unroll") for (int i = 0; i < kChannelGroup; ++i)
@@ -59,27 +59,27 @@ class Reader {
     uint4 normalised;
   };
 
-  __device__ Reader(const In& source, int channels, int channel)
-      : source_(source), channels_(channels), channel_(channel) {
-    if (source.state == nullptr) return;
-    const auto row = [&](NormRow which) { return load_floats(source.state + which * channels + channel); };
-    scale_ = row(source.normalised ? kGradientScale : kScale);
-    shift_ = row(source.normalised ? kGradientShift : kShift);
-    if (source.normalised) input_ = row(kGradientInput);
+  __device__ Reader(const In& prologue, int channels, int channel)
+      : prologue_(prologue), channels_(channels), channel_(channel) {
+    if (prologue.state == nullptr) return;
+    const auto row = [&](NormRow which) { return load_floats(prologue.state + which * channels + channel); };
+    scale_ = row(prologue.normalised ? kGradientScale : kScale);
+    shift_ = row(prologue.normalised ? kGradientShift : kShift);
+    if (prologue.normalised) input_ = row(kGradientInput);
   }
 
   __device__ size_t index(int pixel) const { return static_cast<size_t>(pixel) * channels_ + channel_; }
 
   __device__ Raw fetch(int pixel) const {
-    return {load_bits(source_.data + index(pixel)),
-            source_.normalised ? load_bits(source_.normalised + index(pixel)) : uint4{}};
+    return {load_bits(prologue_.data + index(pixel)),
+            prologue_.normalised ? load_bits(prologue_.normalised + index(pixel)) : uint4{}};
   }
 
   __device__ Group value(const Raw& raw, bool rectify = true) const {
     Group group = unpack(raw.data);
-    if (source_.state == nullptr) return group;
+    if (prologue_.state == nullptr) return group;
     COCKTAIL_FOR_GROUP(i) group.v[i] = fmaf(group.v[i], scale_.v[i], shift_.v[i]);
-    if (source_.normalised) {
+    if (prologue_.normalised) {
       const Group y = unpack(raw.normalised);
       COCKTAIL_FOR_GROUP(i) group.v[i] = fmaf(y.v[i], input_.v[i], group.v[i]);
     } else if (rectify) {
@@ -89,7 +89,7 @@ class Reader {
   }
 
  private:
-  const In& source_;
+  const In& prologue_;
   int channels_;
   int channel_;
   Group scale_;
@@ -97,43 +97,43 @@ class Reader {
   Group input_;
 };
 
-/// What a sink's tensors hold at one place.
+/// What an epilogue's tensors hold at one place.
 struct Fetched {
   uint4 addend;
   uint4 normalised;
   uint4 rectified;
 };
 
-/// The most that a sink may ask for. Knowing it at compile time saves registers.
+/// The most that an epilogue may ask for. Knowing it at compile time saves registers.
 enum class Sums { kNone, kForward, kBackward };
 
 template <Sums kSums>
 class Writer {
  public:
-  __device__ Writer(const Out& sink, int channel) : sink_(sink), channel_(channel) {}
+  __device__ Writer(const Out& epilogue, int channel) : epilogue_(epilogue), channel_(channel) {}
 
   __device__ Fetched fetch(int pixel) const {
     const auto get = [&](const Bf16* tensor) { return tensor ? load_bits(tensor + index(pixel)) : uint4{}; };
-    return {get(sink_.addend), get(kBackward ? sink_.normalised : nullptr),
-            get(kBackward ? sink_.rectified : nullptr)};
+    return {get(epilogue_.addend), get(kBackward ? epilogue_.normalised : nullptr),
+            get(kBackward ? epilogue_.rectified : nullptr)};
   }
 
   __device__ void put(int pixel, Group value, const Fetched& raw) {
     const Group addend = unpack(raw.addend);
     COCKTAIL_FOR_GROUP(i) value.v[i] += addend.v[i];
-    const bool closes = kBackward && sink_.normalised;
+    const bool closes = kBackward && epilogue_.normalised;
     const Group y = unpack(raw.normalised);
     if (closes) {
       Group activity = unpack(raw.rectified);
-      if (sink_.rectified == nullptr) {
-        const Group scale = load_floats(sink_.norm.state + kScale * sink_.shape.channels + channel_);
-        const Group shift = load_floats(sink_.norm.state + kShift * sink_.shape.channels + channel_);
+      if (epilogue_.rectified == nullptr) {
+        const Group scale = load_floats(epilogue_.norm.state + kScale * epilogue_.shape.channels + channel_);
+        const Group shift = load_floats(epilogue_.norm.state + kShift * epilogue_.shape.channels + channel_);
         COCKTAIL_FOR_GROUP(i) activity.v[i] = fmaf(y.v[i], scale.v[i], shift.v[i]);
       }
       COCKTAIL_FOR_GROUP(i) value.v[i] = activity.v[i] > 0 ? value.v[i] : 0.0F;
     }
     const uint4 bits = pack(value);
-    store_bits(bits, sink_.out + index(pixel));
+    store_bits(bits, epilogue_.out + index(pixel));
     value = unpack(bits);  // The sums are of what later kernels will read.
     COCKTAIL_FOR_GROUP(i) {
       sums_[0].v[i] += value.v[i];
@@ -145,7 +145,7 @@ class Writer {
   /// and thread i has the (i % groups)th. The last block of a column to arrive finishes its channels' norm.
   template <int kMostGroups>
   __device__ void finish(int groups, Totals* totals) {
-    if (sink_.norm.state == nullptr) return;
+    if (epilogue_.norm.state == nullptr) return;
     __shared__ __align__(16) float by_warp[kWarps][2][kMostGroups * kChannelGroup];
     __shared__ bool is_last;
 #pragma unroll
@@ -157,7 +157,7 @@ class Writer {
     __syncthreads();
 
     const int first = blockIdx.y * groups * kChannelGroup;
-    const int count = min(groups * kChannelGroup, sink_.shape.channels - first);
+    const int count = min(groups * kChannelGroup, epilogue_.shape.channels - first);
     if (threadIdx.x < 2 * count) {
       float sum = 0;
       for (int warp = 0; warp < kWarps; ++warp) sum += by_warp[warp][threadIdx.x % 2][threadIdx.x / 2];
@@ -181,7 +181,7 @@ class Writer {
     const auto real = [](longlong2 limb) {
       return static_cast<double>(limb.x) + static_cast<double>(limb.y) / kFineSteps;
     };
-    finish_channel(sink_, first + threadIdx.x, real(sum), real(products));
+    finish_channel(epilogue_, first + threadIdx.x, real(sum), real(products));
     limbs[0] = limbs[1] = {};
   }
 
@@ -191,10 +191,10 @@ class Writer {
   static constexpr float kFineSteps = 0x1p45F;
 
   __device__ size_t index(int pixel) const {
-    return static_cast<size_t>(pixel) * sink_.shape.channels + channel_;
+    return static_cast<size_t>(pixel) * epilogue_.shape.channels + channel_;
   }
 
-  const Out& sink_;
+  const Out& epilogue_;
   int channel_;
   Group sums_[2] = {};
 };

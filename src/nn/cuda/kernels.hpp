@@ -10,8 +10,8 @@
 namespace cocktail::nn::cuda {
 
 using Bf16 = __nv_bfloat16;
-using In = SourceView<Bf16>;
-using Out = SinkView<Bf16>;
+using In = PrologueView<Bf16>;
+using Out = EpilogueView<Bf16>;
 
 /// Throws unless the call succeeded.
 void check(cudaError_t result);
@@ -27,13 +27,13 @@ struct Totals {
 };
 
 /// A stream, and what kernels launched on it need to know and to use.
-struct Lane {
-  cudaStream_t stream;
+struct Stream {
+  cudaStream_t handle;
   int multiprocessors;
   int max_shared_bytes;
   /// Whether a kernel may start while the one before it ends.
   bool overlaps_launches;
-  /// kScratchFloats on a side lane; Totals on the main one.
+  /// kScratchFloats on a side stream; Totals on the main one.
   void* memory;
 };
 
@@ -45,8 +45,8 @@ class Kernels {
  public:
   using Value = Bf16;
   using Weight = Value;
-  static constexpr size_t kSideLanes = 3;
-  static constexpr size_t kMemoryBytes = kSideLanes * kScratchFloats * sizeof(float) + sizeof(Totals);
+  static constexpr size_t kSideStreams = 3;
+  static constexpr size_t kMemoryBytes = kSideStreams * kScratchFloats * sizeof(float) + sizeof(Totals);
 
   /// `memory` is kMemoryBytes of zeros on the current device.
   Kernels(cudaStream_t stream, void* memory);
@@ -54,11 +54,12 @@ class Kernels {
   Kernels& operator=(const Kernels&) = delete;
   ~Kernels();
 
-  void convolve(const In& x, const KernelView<Bf16>& kernel, const Out& sink);
-  void convolve_backward(const In& gradient, const In& x, const KernelView<Bf16>& kernel, const Out& sink);
-  void resample(const In& x, Shape from, const ResamplingView& resampling, const Out& sink);
-  void add_relu(const In& y, const In& residual, const Out& sink);
-  void gate(const In& x, GainsView gains, const Out& sink);
+  void convolve(const In& x, const FilterView<Bf16>& filter, const Out& epilogue);
+  void convolve_backward(const In& gradient, const In& x, const FilterView<Bf16>& filter,
+                         const Out& epilogue);
+  void resample(const In& x, Shape from, const ResamplingView& resampling, const Out& epilogue);
+  void add_relu(const In& y, const In& residual, const Out& epilogue);
+  void gate(const In& x, GainsView gains, const Out& epilogue);
   void gate_backward(const In& gradient, const In& x, Shape shape, GainsView out);
   void adam(const AdamView<Bf16>& step);
 
@@ -66,17 +67,17 @@ class Kernels {
   void join();
 
  private:
-  /// A side lane that has waited for all work so far on the main one.
-  const Lane& fork();
-  void wait(const Lane& waiter, const Lane& awaited);
+  /// A side stream that has waited for all work so far on the main one.
+  const Stream& fork();
+  void wait(const Stream& waiter, const Stream& awaited);
 
-  Lane main_{};
-  std::array<Lane, kSideLanes> sides_{};
+  Stream main_{};
+  std::array<Stream, kSideStreams> sides_{};
   size_t forks_ = 0;
   cudaEvent_t event_ = nullptr;
 };
 
-void launch_kernel_gradient(const Lane& lane, const In& gradient, const In& x, const KernelView<Bf16>& kernel,
-                            Shape shape);
+void launch_filter_gradient(const Stream& stream, const In& gradient, const In& x,
+                            const FilterView<Bf16>& filter, Shape shape);
 
 }  // namespace cocktail::nn::cuda

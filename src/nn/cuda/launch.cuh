@@ -26,19 +26,19 @@ __device__ inline void await_turn() {
 }
 
 template <class... Parameters, class... Arguments>
-void launch(const Lane& lane, void (*kernel)(Parameters...), dim3 blocks, int threads, int shared_bytes,
+void launch(const Stream& stream, void (*kernel)(Parameters...), dim3 blocks, int threads, int shared_bytes,
             const Arguments&... arguments) {
   if (shared_bytes > 0) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, lane.max_shared_bytes));
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, stream.max_shared_bytes));
   }
   // Only code compiled for Hopper or later has the wait in await_turn().
   cudaFuncAttributes compiled{};
   check(cudaFuncGetAttributes(&compiled, kernel));
-  const bool overlaps = lane.overlaps_launches && compiled.ptxVersion >= 90;
+  const bool overlaps = stream.overlaps_launches && compiled.ptxVersion >= 90;
   cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{blocks,      dim3(threads), static_cast<size_t>(shared_bytes),
-                                  lane.stream, &overlap,      overlaps ? 1U : 0U};
+  const cudaLaunchConfig_t config{blocks,        dim3(threads), static_cast<size_t>(shared_bytes),
+                                  stream.handle, &overlap,      overlaps ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 

@@ -94,15 +94,15 @@ struct Resample {
 /// `operation.bind(shape, channel)` gives a function from a pixel to that group's value.
 template <class Operation, Sums kSums>
 __global__ void __launch_bounds__(kThreads, kSums == Sums::kNone ? Operation::kResident : 2)
-    pixelwise_kernel(const __grid_constant__ Operation operation, const __grid_constant__ Out sink,
+    pixelwise_kernel(const __grid_constant__ Operation operation, const __grid_constant__ Out epilogue,
                      int groups, Totals* totals) {
   await_turn();
   const int channel = (blockIdx.y * groups + threadIdx.x % groups) * kChannelGroup;
-  Writer<kSums> writer(sink, channel);
-  if (channel < sink.shape.channels) {
-    const auto value_at = operation.bind(sink.shape, channel);
+  Writer<kSums> writer(epilogue, channel);
+  if (channel < epilogue.shape.channels) {
+    const auto value_at = operation.bind(epilogue.shape, channel);
     const int step = gridDim.x * kThreads / groups;
-    for (int pixel = (blockIdx.x * kThreads + threadIdx.x) / groups; pixel < sink.shape.pixels();
+    for (int pixel = (blockIdx.x * kThreads + threadIdx.x) / groups; pixel < epilogue.shape.pixels();
          pixel += step) {
       const auto raw = writer.fetch(pixel);
       writer.put(pixel, value_at(pixel), raw);
@@ -112,16 +112,18 @@ __global__ void __launch_bounds__(kThreads, kSums == Sums::kNone ? Operation::kR
 }
 
 template <class Operation>
-void launch_pixelwise(const Lane& lane, const Operation& operation, const Out& sink) {
-  const int groups = covering_groups(sink.shape.channels, kMostGroups);
+void launch_pixelwise(const Stream& stream, const Operation& operation, const Out& epilogue) {
+  const int groups = covering_groups(epilogue.shape.channels, kMostGroups);
   // Each block that has sums adds them to the same totals, so then there are fewer.
-  const int most_blocks = lane.multiprocessors * (sink.norm.state != nullptr ? 2 : Operation::kResident);
-  const dim3 blocks(std::min(ceiling(sink.shape.pixels(), kThreads / groups), most_blocks),
-                    ceiling(sink.shape.channels, groups * kChannelGroup));
-  const auto function = sink.normalised   ? pixelwise_kernel<Operation, Sums::kBackward>
-                        : sink.norm.state ? pixelwise_kernel<Operation, Sums::kForward>
-                                          : pixelwise_kernel<Operation, Sums::kNone>;
-  launch(lane, function, blocks, kThreads, 0, operation, sink, groups, static_cast<Totals*>(lane.memory));
+  const int most_blocks =
+      stream.multiprocessors * (epilogue.norm.state != nullptr ? 2 : Operation::kResident);
+  const dim3 blocks(std::min(ceiling(epilogue.shape.pixels(), kThreads / groups), most_blocks),
+                    ceiling(epilogue.shape.channels, groups * kChannelGroup));
+  const auto function = epilogue.normalised   ? pixelwise_kernel<Operation, Sums::kBackward>
+                        : epilogue.norm.state ? pixelwise_kernel<Operation, Sums::kForward>
+                                              : pixelwise_kernel<Operation, Sums::kNone>;
+  launch(stream, function, blocks, kThreads, 0, operation, epilogue, groups,
+         static_cast<Totals*>(stream.memory));
 }
 
 /// A warp for each row.
@@ -164,16 +166,16 @@ __global__ void adam_kernel(const AdamView<Bf16> step) {
 
 }  // namespace
 
-void Kernels::resample(const In& x, Shape from, const ResamplingView& resampling, const Out& sink) {
-  launch_pixelwise(main_, Resample{x, from, resampling}, sink);
+void Kernels::resample(const In& x, Shape from, const ResamplingView& resampling, const Out& epilogue) {
+  launch_pixelwise(main_, Resample{x, from, resampling}, epilogue);
 }
 
-void Kernels::add_relu(const In& y, const In& residual, const Out& sink) {
-  launch_pixelwise(main_, AddRelu{y, residual}, sink);
+void Kernels::add_relu(const In& y, const In& residual, const Out& epilogue) {
+  launch_pixelwise(main_, AddRelu{y, residual}, epilogue);
 }
 
-void Kernels::gate(const In& x, GainsView gains, const Out& sink) {
-  launch_pixelwise(main_, Gate{x, gains}, sink);
+void Kernels::gate(const In& x, GainsView gains, const Out& epilogue) {
+  launch_pixelwise(main_, Gate{x, gains}, epilogue);
 }
 
 void Kernels::gate_backward(const In& gradient, const In& x, Shape shape, GainsView out) {

@@ -5,11 +5,11 @@
 /// Tiles of a tensor in shared memory, and the tensor cores' instructions.
 namespace cocktail::nn::cuda {
 
-/// A batch of images as one line of positions. For a 3×3 kernel, a column of zeros follows each row and a row
+/// A batch of images as one line of positions. For a 3×3 filter, a column of zeros follows each row and a row
 /// of zeros each image, so that every tap is a fixed distance along the line, whatever the images' size.
-class Line {
+class FlatLayout {
  public:
-  Line(Shape shape, int taps)
+  FlatLayout(Shape shape, int taps)
       : padded_(taps > 1),
         height_(shape.height),
         width_(shape.width),
@@ -60,14 +60,18 @@ __device__ inline void start_copy(Bf16* to, const Bf16* from, bool present) {
 
 __device__ inline void await_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
-/// One thread's share of filling a tile (rows × pitch) with a source's values from `first_position` and
+/// One thread's share of filling a tile (rows × pitch) with a prologue's values from `first_position` and
 /// `first_channel` on. `groups` is a power of two. Groups beyond the tensor's channels are left as they are.
 class TileLoad {
  public:
   /// Starts the copies.
-  __device__ TileLoad(const In& source, int channels, const Line& line, int first_position, int rows,
-                      int first_channel, int groups, Bf16* tile, int pitch)
-      : source_(source), line_(line), channels_(channels), first_position_(first_position), pitch_(pitch) {
+  __device__ TileLoad(const In& prologue, int channels, const FlatLayout& layout, int first_position,
+                      int rows, int first_channel, int groups, Bf16* tile, int pitch)
+      : prologue_(prologue),
+        layout_(layout),
+        channels_(channels),
+        first_position_(first_position),
+        pitch_(pitch) {
     const int shift = __ffs(groups) - 1;
     const int group = threadIdx.x & (groups - 1);
     channel_ = first_channel + group * kChannelGroup;
@@ -76,26 +80,26 @@ class TileLoad {
     step_ = blockDim.x >> shift;
     rows_ = channel_ < channels ? rows : 0;
     for (int row = first_row_; row < rows_; row += step_) {
-      const int pixel = line.pixel(first_position + row);
+      const int pixel = layout.pixel(first_position + row);
       start_copy(column_ + row * pitch,
-                 source.data + static_cast<size_t>(max(pixel, 0)) * channels + channel_, pixel >= 0);
+                 prologue.data + static_cast<size_t>(max(pixel, 0)) * channels + channel_, pixel >= 0);
     }
   }
 
-  /// Waits for them, and applies the source's norm in place. The block must then synchronise.
+  /// Waits for them, and applies the prologue's norm in place. The block must then synchronise.
   /// kBatch is how many loads of `normalised` a thread has under way, at four registers each.
   template <int kBatch>
   __device__ void finish() const {
-    if (source_.state != nullptr && rows_ > 0) {
-      const Reader reader(source_, channels_, channel_);
+    if (prologue_.state != nullptr && rows_ > 0) {
+      const Reader reader(prologue_, channels_, channel_);
       for (int row = first_row_; row < rows_; row += kBatch * step_) {
         int pixels[kBatch];
         uint4 normalised[kBatch];
 #pragma unroll
         for (int i = 0; i < kBatch; ++i) {
-          pixels[i] = row + i * step_ < rows_ ? line_.pixel(first_position_ + row + i * step_) : -1;
-          const bool wanted = source_.normalised && pixels[i] >= 0;
-          normalised[i] = wanted ? load_bits(source_.normalised + reader.index(pixels[i])) : uint4{};
+          pixels[i] = row + i * step_ < rows_ ? layout_.pixel(first_position_ + row + i * step_) : -1;
+          const bool wanted = prologue_.normalised && pixels[i] >= 0;
+          normalised[i] = wanted ? load_bits(prologue_.normalised + reader.index(pixels[i])) : uint4{};
         }
         await_copies();
 #pragma unroll
@@ -109,8 +113,8 @@ class TileLoad {
   }
 
  private:
-  const In& source_;
-  const Line& line_;
+  const In& prologue_;
+  const FlatLayout& layout_;
   int channels_;
   int first_position_;
   int pitch_;

@@ -8,7 +8,7 @@
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
 #include "core/log.hpp"
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 #include "dsp/mel.hpp"
 #include "speech/clips.hpp"
 #include "speech/mending.hpp"
@@ -74,7 +74,7 @@ void write_clips(std::vector<Clip>& clips, double head_s, engine::TaskContext& t
   std::vector<double> levels(clips.size());
   out.reserve("stft", {clips.size(), kBins, kFrames, 2});
   out.reserve("mel", {clips.size(), kMelFrames, kMelBands});
-  ThreadTeam().run(clips.size(), task.threads(), [&](size_t i, int) {
+  ThreadPool().run(clips.size(), task.threads(), [&](size_t i, int) {
     thread_local dsp::Stft stft(kStft);
     thread_local dsp::LogMel mel(kRateHz, kMelWindowSamples, kMelHopSamples, kMelBands);
     std::vector<float> samples = std::move(clips[i].samples);
@@ -116,7 +116,7 @@ void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files
   if (talker.voice.empty()) check_hours(talker, files);
   std::vector<audio::Sound> sounds(files.size());
   std::vector<speech::Signature> signatures(files.size());
-  ThreadTeam().run(files.size(), task.threads(), [&](size_t i, int) {
+  ThreadPool().run(files.size(), task.threads(), [&](size_t i, int) {
     sounds[i] = trimmed(read_recording(files[i], enrols(i) ? "" : talker.voice), talker.trim_s);
     signatures[i] = speech::signature_of(sounds[i].samples, kRateHz);
   });

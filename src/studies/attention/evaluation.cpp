@@ -24,7 +24,7 @@ at::Tensor si_sdr_db(const at::Tensor& estimate, const at::Tensor& reference) {
 
 /// (unattended, attention, frequency, time).
 at::Tensor example_recovered(const TrainedNetwork& network, const at::Tensor& mixture) {
-  const at::Tensor example = at::empty({2, 3, kBins, kFrames}, network.reals());
+  const at::Tensor example = at::empty({2, 3, kBins, kFrames}, network.parameter_options());
   example.narrow(1, 0, 2).copy_(network.recover(mixture));
   const Condition none{"none", std::vector<uint8_t>(network.variant().stages.size())};
   for (const Unattended unattended : {Unattended::kOne, Unattended::kMean}) {
@@ -40,9 +40,11 @@ at::Tensor example_recovered(const TrainedNetwork& network, const at::Tensor& mi
 void EvaluationTask::operator()(engine::TaskContext& task) const {
   const TrainedNetwork network = load(test, task);
   const int64_t trials = std::ssize(test.trials);
-  const at::Tensor correlation = at::empty({std::ssize(conditions), trials, 2, 2}, network.reals());
-  const at::Tensor squared_error = at::empty({std::ssize(conditions), trials, 2}, network.reals());
-  for_each_batch(task, test.trials, network.reals(), [&](const TrialBatch& at_peak) {
+  const at::Tensor correlation =
+      at::empty({std::ssize(conditions), trials, 2, 2}, network.parameter_options());
+  const at::Tensor squared_error =
+      at::empty({std::ssize(conditions), trials, 2}, network.parameter_options());
+  for_each_batch(task, test.trials, network.parameter_options(), [&](const TrialBatch& at_peak) {
     const TrialBatch batch = at_peak.levelled_for(ratio_db);
     const at::Tensor clean = batch.clean();
     const at::Tensor sources = standardise(clean);
@@ -68,16 +70,16 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
 
 void SelectivityTask::operator()(engine::TaskContext& task) const {
   const TrainedNetwork network = load(test, task);
-  const at::Tensor correlation =
-      at::empty({std::ssize(network.variant().stages), std::ssize(test.trials), 2, 2}, network.reals());
-  for_each_batch(task, test.trials, network.reals(), [&](const TrialBatch& batch) {
+  const at::Tensor correlation = at::empty(
+      {std::ssize(network.variant().stages), std::ssize(test.trials), 2, 2}, network.parameter_options());
+  for_each_batch(task, test.trials, network.parameter_options(), [&](const TrialBatch& batch) {
     const at::Tensor sounds = at::cat({spectrogram_of(batch.mixture()).unsqueeze(1), batch.clean()}, 1);
     for (int64_t trial = 0; trial < sounds.size(0); ++trial) {
       for (int64_t attended = 0; attended < 2; ++attended) {
         const std::vector<at::Tensor> stages = network.activity(sounds[trial], attended);
         for (int64_t stage = 0; stage < std::ssize(stages); ++stage) {
           // A unit's mean holds its gain and bias, which are the same whatever the sound.
-          const at::Tensor activity = stages[stage].to(network.reals());
+          const at::Tensor activity = stages[stage].to(network.parameter_options());
           const at::Tensor courses = activity.sub(activity.mean(2, true));
           correlation[stage][batch.first + trial][attended].copy_(
               correlate(courses[0], courses.slice(0, 1), 3));
@@ -91,7 +93,7 @@ void SelectivityTask::operator()(engine::TaskContext& task) const {
 void SeparationTask::operator()(engine::TaskContext& task) const {
   const TrainedNetwork network = load(test, task);
   const at::Tensor improvement = at::empty({std::ssize(test.trials), 2}, at::kFloat);
-  for_each_batch(task, test.trials, network.reals(), [&](const TrialBatch& batch) {
+  for_each_batch(task, test.trials, network.parameter_options(), [&](const TrialBatch& batch) {
     const at::Tensor mixture = batch.mixture();
     const at::Tensor mask = first_talkers_mask(network, mixture).unsqueeze(-1);
     const at::Tensor mixed = waveforms_of(mixture, kClipSamples);

@@ -36,7 +36,7 @@ at::Tensor turned_apart(const at::Tensor& pair) {
 
 class FeatureNet {
  public:
-  FeatureNet(FeatureNetSize size, const at::TensorOptions& reals, RandomKey key) : size_(size) {
+  FeatureNet(FeatureNetSize size, const at::TensorOptions& options, RandomKey key) : size_(size) {
     std::vector<const nn::Parameter*> added;
     const auto add = [&](const std::string& name, std::vector<int64_t> sizes, int64_t fan_in) {
       added.push_back(&parameters.add(
@@ -53,7 +53,7 @@ class FeatureNet {
     add("embedding.bias", {kEmbeddingSize}, hidden);
     add("head.weight", {2, kEmbeddingSize}, kEmbeddingSize);
     add("head.bias", {2}, kEmbeddingSize);
-    parameters.allocate(reals, reals);
+    parameters.allocate(options, options);
     parameters.initialise(key);
     for (const nn::Parameter* parameter : added) {
       leaves_.push_back(parameter->value.variable_data().requires_grad_());
@@ -116,7 +116,7 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
   IgnoreWarnings ignore;
   const c10::WarningUtils::WarningHandlerGuard guard(&ignore);
   const auto backend = nn::make_backend({.gpu = task.gpu()});
-  const at::Device device = backend->reals().device();
+  const at::Device device = backend->parameter_options().device();
   std::array<at::Tensor, 2> mels = {map_tensor(task.input(0), "mel"), map_tensor(task.input(1), "mel")};
   const auto training_clips = [&](size_t talker) {
     return mels[talker].narrow(0, Split::kFirstTraining, split.training(talker));
@@ -126,7 +126,7 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
   const at::Tensor deviation = spread.clamp_min(1e-3);  // Low-pass recordings leave the top bands constant.
   for (at::Tensor& mel : mels) mel = mel.sub(mean).div_(deviation).to(device);
 
-  const FeatureNet network(size, backend->reals(), key.child("weights"));
+  const FeatureNet network(size, backend->parameter_options(), key.child("weights"));
   const at::Tensor batches = batch_table(split, phase, key.child("batches"), device);
   const at::Tensor starts = random_starts(phase, key.child("starts")).to(device);
   nn::Optimiser optimiser(*backend, network.parameters.all(), learning_rates(phase));

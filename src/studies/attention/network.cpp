@@ -66,44 +66,44 @@ void AttentionNet::backward(const at::Tensor& embeddings, const at::Tensor& gain
 
 Network::Network(const Variant& variant, bool with_attention, nn::Backend& backend)
     : backend(backend),
-      res_unet(variant, layers, backend.reals()),
+      res_unet(variant, layers, backend.parameter_options()),
       attention(with_attention ? std::make_unique<AttentionNet>(variant, layers.parameters) : nullptr),
       frozen_(with_attention && variant.controls.frozen) {
-  layers.allocate(backend.reals(), backend.working());
+  layers.allocate(backend.parameter_options(), backend.working());
 }
 
-std::vector<const nn::Parameter*> Network::hidden_kernels() const {
+std::vector<const nn::Parameter*> Network::hidden_filters() const {
   if (frozen_) return {};
-  std::vector<const nn::Parameter*> kernels = layers.kernels;
-  std::erase(kernels, &res_unet.output_kernel());
-  return kernels;
+  std::vector<const nn::Parameter*> filters = layers.filters;
+  std::erase(filters, &res_unet.output_filter());
+  return filters;
 }
 
-at::Tensor Network::spectrogram(const nn::Pass& pass, const nn::Signal& decoded) const {
-  return pass.output(decoded).add(res_unet.output_bias().value[0]);
+at::Tensor Network::spectrogram(const nn::Tape& tape, const nn::Variable& decoded) const {
+  return tape.output(decoded).add(res_unet.output_bias().value[0]);
 }
 
-std::vector<ResUnet::Skip> Network::encode(nn::Pass& pass, const at::Tensor& input,
+std::vector<ResUnet::Skip> Network::encode(nn::Tape& tape, const at::Tensor& input,
                                            const std::vector<at::Tensor>& gains,
                                            const std::vector<at::Tensor>& gradients) const {
   std::vector<ResUnet::Skip> outputs;
-  nn::Signal x = pass.input(input);
+  nn::Variable x = tape.input(input);
   for (size_t stage = 0; stage < res_unet.stages(); ++stage) {
-    x = res_unet.encode(pass, stage, x);
+    x = res_unet.encode(tape, stage, x);
     if (!gains.empty() && gains[stage].defined())
-      x = pass.gate(x, gains[stage], gradients.empty() ? at::Tensor() : gradients[stage]);
+      x = tape.gate(x, gains[stage], gradients.empty() ? at::Tensor() : gradients[stage]);
     outputs.push_back({x});
   }
   return outputs;
 }
 
-at::Tensor Network::recover(nn::Pass& pass, std::vector<ResUnet::Skip>& skips) const {
-  return spectrogram(pass, res_unet.decode(pass, skips));
+at::Tensor Network::recover(nn::Tape& tape, std::vector<ResUnet::Skip>& skips) const {
+  return spectrogram(tape, res_unet.decode(tape, skips));
 }
 
 at::Tensor Network::learn(const at::Tensor& input, const at::Tensor& target, const at::Tensor& embeddings,
                           at::Tensor* output) const {
-  nn::Pass pass(backend, frozen_ ? nn::Pass::Mode::kFrozen : nn::Pass::Mode::kTraining);
+  nn::Tape tape(backend, frozen_ ? nn::Tape::Mode::kFrozen : nn::Tape::Mode::kTraining);
   at::Tensor gains, gains_gradient;
   std::vector<at::Tensor> stage_gains, stage_gradients;
   if (attention) {
@@ -112,15 +112,15 @@ at::Tensor Network::learn(const at::Tensor& input, const at::Tensor& target, con
     stage_gains = attention->by_stage(gains);
     stage_gradients = attention->by_stage(gains_gradient);
   }
-  std::vector<ResUnet::Skip> skips = encode(pass, input, stage_gains, stage_gradients);
-  const nn::Signal decoded = res_unet.decode(pass, skips);
-  const at::Tensor recovered = spectrogram(pass, decoded);
+  std::vector<ResUnet::Skip> skips = encode(tape, input, stage_gains, stage_gradients);
+  const nn::Variable decoded = res_unet.decode(tape, skips);
+  const at::Tensor recovered = spectrogram(tape, decoded);
   if (output != nullptr) *output = recovered;
 
   const at::Tensor error = recovered.sub(target);
   const at::Tensor gradient = error.mul(2.0 / static_cast<double>(error.numel()));
   res_unet.output_bias().gradient[0].copy_(gradient.sum());
-  pass.backward(decoded, gradient);
+  tape.backward(decoded, gradient);
   if (attention) attention->backward(embeddings, gains, gains_gradient, stage_gradients);
   return error.square().mean();
 }

@@ -44,19 +44,19 @@ class Network {
 
   /// What training changes.
   nn::Parameter trainable() const { return frozen_ ? attention->parameters() : layers.parameters.all(); }
-  /// The kernels among those, less the output's, which has a single row.
-  std::vector<const nn::Parameter*> hidden_kernels() const;
+  /// The filters among those, less the output's, which has a single row.
+  std::vector<const nn::Parameter*> hidden_filters() const;
   /// Sets all gradients of the mean squared error, and returns that. Spectrograms are (batch, frequency,
   /// time), and `embeddings` is unused without attention. `output`, if given, gets the recovered
   /// spectrograms.
   at::Tensor learn(const at::Tensor& input, const at::Tensor& target, const at::Tensor& embeddings,
                    at::Tensor* output = nullptr) const;
   /// Each stage's output. `gains` and `gradients` are as from AttentionNet::by_stage(), or empty.
-  std::vector<ResUnet::Skip> encode(nn::Pass& pass, const at::Tensor& input,
+  std::vector<ResUnet::Skip> encode(nn::Tape& tape, const at::Tensor& input,
                                     const std::vector<at::Tensor>& gains,
                                     const std::vector<at::Tensor>& gradients = {}) const;
   /// The spectrograms that the decoder makes of the stages' outputs.
-  at::Tensor recover(nn::Pass& pass, std::vector<ResUnet::Skip>& skips) const;
+  at::Tensor recover(nn::Tape& tape, std::vector<ResUnet::Skip>& skips) const;
 
   nn::Backend& backend;
   nn::Layers layers;
@@ -64,7 +64,7 @@ class Network {
   std::unique_ptr<const AttentionNet> attention;
 
  private:
-  at::Tensor spectrogram(const nn::Pass& pass, const nn::Signal& decoded) const;
+  at::Tensor spectrogram(const nn::Tape& tape, const nn::Variable& decoded) const;
 
   bool frozen_;
 };

@@ -24,26 +24,26 @@ ResUnet::ResBlock::ResBlock(nn::Layers& layers, const std::string& name, int64_t
       norm2(layers.norm(name + ".norm2", out,
                         in != out ? &layers.bias(name + ".shortcut", out, in) : nullptr)) {}
 
-nn::Signal ResUnet::ResBlock::operator()(nn::Pass& pass, const nn::Signal& x) const {
-  const nn::Signal inner = pass.convolve(x, conv1, {.norm = &norm1});
-  return pass.convolve(inner, conv2,
-                       {.norm = &norm2, .residual = shortcut != nullptr ? pass.convolve(x, *shortcut) : x});
+nn::Variable ResUnet::ResBlock::operator()(nn::Tape& tape, const nn::Variable& x) const {
+  const nn::Variable inner = tape.convolve(x, conv1, {.norm = &norm1});
+  return tape.convolve(inner, conv2,
+                       {.norm = &norm2, .residual = shortcut != nullptr ? tape.convolve(x, *shortcut) : x});
 }
 
 ResUnet::Down::Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage,
-                    const at::TensorOptions& reals)
-    : resize({Method::kBilinear, size_of(below), blocks_of(stage), reals}),
+                    const at::TensorOptions& options)
+    : resize({Method::kBilinear, size_of(below), blocks_of(stage), options}),
       conv(layers.strided_convolution(name + ".conv", below.channels)),
       norm(layers.norm(name + ".norm", below.channels)) {}
 
-nn::Signal ResUnet::Down::operator()(nn::Pass& pass, const nn::Signal& x) const {
-  return pass.convolve(pass.resize(x, resize), conv, {.norm = &norm});
+nn::Variable ResUnet::Down::operator()(nn::Tape& tape, const nn::Variable& x) const {
+  return tape.convolve(tape.resize(x, resize), conv, {.norm = &norm});
 }
 
 ResUnet::Up::Up(nn::Layers& layers, const std::string& name, Stage below, Stage stage, bool skips,
-                const at::TensorOptions& reals)
-    : resize({Method::kBilinear, blocks_of(stage), size_of(below), reals}),
-      enlarge({Method::kNearest, size_of(stage), size_of(below), reals}),
+                const at::TensorOptions& options)
+    : resize({Method::kBilinear, blocks_of(stage), size_of(below), options}),
+      enlarge({Method::kNearest, size_of(stage), size_of(below), options}),
       transpose(layers.transposed_convolution(name + ".transpose", below.channels)),
       norm1(layers.norm(name + ".norm1", below.channels)),
       conv(layers.convolution(name + ".conv", below.channels, below.channels, 3)),
@@ -52,15 +52,15 @@ ResUnet::Up::Up(nn::Layers& layers, const std::string& name, Stage below, Stage 
       merge_skip(skips ? &merge_part(layers, name, below.channels, skips) : nullptr),
       merge_norm(layers.norm(name + ".merge_norm", below.channels)) {}
 
-nn::Signal ResUnet::Up::operator()(nn::Pass& pass, const nn::Signal& x, Skip& skip) const {
-  const nn::Signal inner = pass.resize(pass.convolve(x, transpose), resize, {.norm = &norm1});
-  const nn::Signal own = pass.convolve(inner, conv, {.norm = &norm2, .residual = pass.resize(x, enlarge)});
+nn::Variable ResUnet::Up::operator()(nn::Tape& tape, const nn::Variable& x, Skip& skip) const {
+  const nn::Variable inner = tape.resize(tape.convolve(x, transpose), resize, {.norm = &norm1});
+  const nn::Variable own = tape.convolve(inner, conv, {.norm = &norm2, .residual = tape.resize(x, enlarge)});
   // Convolving the two joined along channels is adding their convolutions.
-  if (merge_skip != nullptr && !skip.convolved) skip.convolved = pass.convolve(skip.output, *merge_skip);
-  return pass.convolve(own, merge_own, {.norm = &merge_norm, .partial = skip.convolved});
+  if (merge_skip != nullptr && !skip.convolved) skip.convolved = tape.convolve(skip.output, *merge_skip);
+  return tape.convolve(own, merge_own, {.norm = &merge_norm, .partial = skip.convolved});
 }
 
-ResUnet::ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& reals)
+ResUnet::ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& options)
     : encoder_(variant.stages.size()), decoder_(variant.stages.size()) {
   for (size_t i = 0; i < stages(); ++i) {
     const Stage stage = variant.stages[i];
@@ -74,30 +74,30 @@ ResUnet::ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOpt
     for (int64_t j = 0; j < variant.m; ++j)
       add_block(decoder_[i].blocks, "decoder", stage.channels, stage.channels);
     if (i == 0) continue;
-    encoder_[i].down.emplace(layers, fmt::format("encoder.{}.down", i), below, stage, reals);
+    encoder_[i].down.emplace(layers, fmt::format("encoder.{}.down", i), below, stage, options);
     add_block(decoder_[i].blocks, "decoder", stage.channels, below.channels);
     decoder_[i].up.emplace(layers, fmt::format("decoder.{}.up", i), below, stage, variant.controls.skips,
-                           reals);
+                           options);
   }
   output_ = &layers.convolution("output", variant.stages[0].channels, 1, 3);
   output_bias_ = &layers.bias("output", 1, 9 * variant.stages[0].channels);
 }
 
-nn::Signal ResUnet::encode(nn::Pass& pass, size_t stage, nn::Signal x) const {
+nn::Variable ResUnet::encode(nn::Tape& tape, size_t stage, nn::Variable x) const {
   const auto& [down, blocks] = encoder_[stage];
-  if (down) x = (*down)(pass, x);
-  for (const ResBlock& block : blocks) x = block(pass, x);
+  if (down) x = (*down)(tape, x);
+  for (const ResBlock& block : blocks) x = block(tape, x);
   return x;
 }
 
-nn::Signal ResUnet::decode(nn::Pass& pass, std::vector<Skip>& skips) const {
-  nn::Signal x = skips.back().output;
+nn::Variable ResUnet::decode(nn::Tape& tape, std::vector<Skip>& skips) const {
+  nn::Variable x = skips.back().output;
   for (size_t stage = stages(); stage-- > 0;) {
     const auto& [blocks, up] = decoder_[stage];
-    for (const ResBlock& block : blocks) x = block(pass, x);
-    if (up) x = (*up)(pass, x, skips[stage - 1]);
+    for (const ResBlock& block : blocks) x = block(tape, x);
+    if (up) x = (*up)(tape, x, skips[stage - 1]);
   }
-  return pass.convolve(x, *output_);
+  return tape.convolve(x, *output_);
 }
 
 }  // namespace cocktail::attention

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "nn/pass.hpp"
+#include "nn/tape.hpp"
 #include "studies/attention/variant.hpp"
 
 namespace cocktail::attention {
@@ -12,24 +12,24 @@ class ResUnet {
  public:
   /// A stage's gated output, and what decode() has made of that alone, which a further decode() reuses.
   struct Skip {
-    nn::Signal output;
-    nn::Signal convolved;
+    nn::Variable output;
+    nn::Variable convolved;
   };
 
-  ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& reals);
+  ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& options);
 
   size_t stages() const { return encoder_.size(); }
   /// An encoder stage up to its gate, from the spectrogram or the gated stage below.
-  nn::Signal encode(nn::Pass& pass, size_t stage, nn::Signal x) const;
+  nn::Variable encode(nn::Tape& tape, size_t stage, nn::Variable x) const;
   /// From all stages' gated outputs to the spectrogram, less output_bias().
-  nn::Signal decode(nn::Pass& pass, std::vector<Skip>& skips) const;
-  const nn::Parameter& output_kernel() const { return *output_; }
+  nn::Variable decode(nn::Tape& tape, std::vector<Skip>& skips) const;
+  const nn::Parameter& output_filter() const { return *output_; }
   const nn::Parameter& output_bias() const { return *output_bias_; }
 
  private:
   struct ResBlock {
     ResBlock(nn::Layers& layers, const std::string& name, int64_t in, int64_t out);
-    nn::Signal operator()(nn::Pass& pass, const nn::Signal& x) const;
+    nn::Variable operator()(nn::Tape& tape, const nn::Variable& x) const;
 
     const nn::Parameter* shortcut;
     const nn::Parameter& conv1;
@@ -41,8 +41,8 @@ class ResUnet {
   /// From the stage below to this stage's size.
   struct Down {
     Down(nn::Layers& layers, const std::string& name, Stage below, Stage stage,
-         const at::TensorOptions& reals);
-    nn::Signal operator()(nn::Pass& pass, const nn::Signal& x) const;
+         const at::TensorOptions& options);
+    nn::Variable operator()(nn::Tape& tape, const nn::Variable& x) const;
 
     nn::Resize resize;
     const nn::Parameter& conv;
@@ -52,8 +52,8 @@ class ResUnet {
   /// ResTranspose to the size of the stage below, and the convolution that merges its skip.
   struct Up {
     Up(nn::Layers& layers, const std::string& name, Stage below, Stage stage, bool skips,
-       const at::TensorOptions& reals);
-    nn::Signal operator()(nn::Pass& pass, const nn::Signal& x, Skip& skip) const;
+       const at::TensorOptions& options);
+    nn::Variable operator()(nn::Tape& tape, const nn::Variable& x, Skip& skip) const;
 
     nn::Resize resize;
     nn::Resize enlarge;

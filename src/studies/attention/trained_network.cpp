@@ -16,10 +16,10 @@ struct ConditionTree {
   };
 
   /// Finishes runs that agree on the stages so far, whose output is x.
-  void descend(nn::Pass& pass, const nn::Signal& x, const std::vector<Run>& runs) {
+  void descend(nn::Tape& tape, const nn::Variable& x, const std::vector<Run>& runs) {
     const size_t stage = skips.size();
     if (stage == network.res_unet.stages()) {
-      const at::Tensor spectrograms = network.recover(pass, skips);
+      const at::Tensor spectrograms = network.recover(tape, skips);
       for (const Run& run : runs) recovered(run.condition, run.attended, spectrograms);
       return;
     }
@@ -27,13 +27,13 @@ struct ConditionTree {
     for (const Run& run : runs)
       branches[conditions[run.condition].gated[stage] != 0 ? run.attended : kNobody].push_back(run);
 
-    const nn::Signal ungated = network.res_unet.encode(pass, stage, x);
+    const nn::Variable ungated = network.res_unet.encode(tape, stage, x);
     for (size_t branch = 0; branch < branches.size(); ++branch) {
       if (branches[branch].empty()) continue;
       const at::Tensor& gain = gains[branch][stage];
-      const nn::Signal output = gain.defined() ? pass.gate(ungated, gain) : ungated;
+      const nn::Variable output = gain.defined() ? tape.gate(ungated, gain) : ungated;
       skips.push_back({output});
-      descend(pass, output, branches[branch]);
+      descend(tape, output, branches[branch]);
       skips.pop_back();
     }
   }
@@ -52,7 +52,7 @@ TrainedNetwork::TrainedNetwork(const nn::StateDict& weights, const nn::BackendCh
     : variant_(variant_of(weights)), backend_(nn::make_backend(choice)), network_(variant_, true, *backend_) {
   network_.layers.load(weights);
   network_.layers.use_running_statistics();
-  const at::Tensor talkers = network_.attention->gains(weights.at("embeddings").to(reals()));
+  const at::Tensor talkers = network_.attention->gains(weights.at("embeddings").to(parameter_options()));
   gains_ = at::cat({talkers, talkers.mean(0, true)});
 }
 
@@ -71,8 +71,8 @@ void TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<Condi
   for (size_t condition = 0; condition < conditions.size(); ++condition) {
     for (const size_t talker : talkers) runs.push_back({condition, talker});
   }
-  nn::Pass pass(*backend_, nn::Pass::Mode::kInference);
-  tree.descend(pass, pass.input(mixtures), runs);
+  nn::Tape tape(*backend_, nn::Tape::Mode::kInference);
+  tree.descend(tape, tape.input(mixtures), runs);
 }
 
 at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures) const {
@@ -83,10 +83,10 @@ at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures) const {
 }
 
 std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms, size_t attended) const {
-  nn::Pass pass(*backend_, nn::Pass::Mode::kInference);
+  nn::Tape tape(*backend_, nn::Tape::Mode::kInference);
   std::vector<at::Tensor> stages;
   for (const ResUnet::Skip& stage :
-       network_.encode(pass, spectrograms, gains(attended, spectrograms.size(0))))
+       network_.encode(tape, spectrograms, gains(attended, spectrograms.size(0))))
     stages.push_back(stage.output->value.data);
   return stages;
 }

@@ -14,7 +14,7 @@ class TrainedNetwork {
   TrainedNetwork(const nn::StateDict& weights, const nn::BackendChoice& choice);
 
   const Variant& variant() const { return variant_; }
-  const at::TensorOptions& reals() const { return backend_->reals(); }
+  const at::TensorOptions& parameter_options() const { return backend_->parameter_options(); }
 
   /// Runs mixtures under each condition, attending to each of `talkers`. Runs that agree on S1 to Si share
   /// the encoder's work up to there.

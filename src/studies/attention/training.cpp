@@ -88,14 +88,14 @@ void TrainingTask::operator()(engine::TaskContext& task) const {
   if (task.input_count() > 3) network.layers.load(read_weights(task.input(3)));
   network.layers.use_running_statistics();  // Only a frozen network goes on using them.
   const at::Tensor embeddings =
-      on_mixtures ? map_tensor(task.input(2), "embeddings").to(backend->reals()) : at::Tensor();
+      on_mixtures ? map_tensor(task.input(2), "embeddings").to(backend->parameter_options()) : at::Tensor();
 
-  const Stfts stfts = corpus_stfts(task, backend->reals());
+  const Stfts stfts = corpus_stfts(task, backend->parameter_options());
   const at::Tensor batches =
       batch_table(split, phase, key.child(on_mixtures ? "mixtures" : "clean"), stfts[0].device());
   nn::Muon muon;
   if (phase.muon_learning_rate)
-    muon = {network.hidden_kernels(), *phase.muon_learning_rate / phase.learning_rate};
+    muon = {network.hidden_filters(), *phase.muon_learning_rate / phase.learning_rate};
   nn::Optimiser optimiser(*backend, network.trainable(), learning_rates(phase), std::move(muon));
   nn::Replay step(task.gpu() >= 0, [&] { training_step(network, optimiser, batches, stfts, embeddings); });
 

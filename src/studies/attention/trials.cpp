@@ -20,18 +20,18 @@ at::Tensor TrialBatch::mixture(TargetToMasker ratio_db, size_t target) const {
 }
 
 void for_each_batch(engine::TaskContext& task, std::span<const ClipPair> trials,
-                    const at::TensorOptions& reals, const std::function<void(const TrialBatch&)>& body) {
+                    const at::TensorOptions& options, const std::function<void(const TrialBatch&)>& body) {
   const Stfts corpora = corpus_stfts(task, at::kFloat);
   const auto levels = [&](size_t talker) { return at::tensor(task.input(talker).array<double>("rms")); };
   const std::array rms = {levels(0), levels(1)};
   // On a CPU, a few trials at a time keep the activations in the cache.
-  const size_t size = reals.device().is_cpu() ? 4 : 20;
+  const size_t size = options.device().is_cpu() ? 4 : 20;
   for (size_t first = 0; first < trials.size(); first += size) {
     const size_t end = std::min(first + size, trials.size());
     const auto select = [&](const std::array<at::Tensor, 2>& all, size_t talker) {
       std::vector<int64_t> clips;
       for (size_t trial = first; trial < end; ++trial) clips.push_back(trials[trial][talker]);
-      return all[talker].index_select(0, at::tensor(clips, at::kLong)).to(reals);
+      return all[talker].index_select(0, at::tensor(clips, at::kLong)).to(options);
     };
     body({static_cast<int64_t>(first),
           {select(corpora, 0), select(corpora, 1)},

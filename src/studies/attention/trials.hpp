@@ -26,6 +26,6 @@ struct TrialBatch {
 
 /// Goes through trials of the corpora that are a task's first two inputs, and reports the progress.
 void for_each_batch(engine::TaskContext& task, std::span<const ClipPair> trials,
-                    const at::TensorOptions& reals, const std::function<void(const TrialBatch&)>& body);
+                    const at::TensorOptions& options, const std::function<void(const TrialBatch&)>& body);
 
 }  // namespace cocktail::attention

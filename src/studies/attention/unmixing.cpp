@@ -19,7 +19,7 @@ at::Tensor first_talkers_mask(const TrainedNetwork& network, const at::Tensor& s
   const at::Tensor powers = stfts.to(at::kDouble).square().sum({1, 3}).div(kBins);
   const at::Tensor sounding_power = powers.sum(1).div(powers.gt(0).sum(1));  // Padding does not count.
   const at::Tensor gains = sounding_power.div(kTrainingPower).rsqrt().nan_to_num(1);
-  const at::Tensor level = stfts.mul(gains.view({-1, 1, 1, 1})).to(network.reals());
+  const at::Tensor level = stfts.mul(gains.view({-1, 1, 1, 1})).to(network.parameter_options());
   const at::Tensor recovered = network.recover(spectrogram_of(level));
   // With amplitudes a = 10^(s / 2), this is a1 / (a1 + a2).
   return recovered.select(1, 0).sub(recovered.select(1, 1)).mul_(std::numbers::ln10 / 2).sigmoid_();

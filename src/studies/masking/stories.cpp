@@ -2,7 +2,7 @@
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 #include "dsp/shaped_noise.hpp"
 #include "speech/mending.hpp"
 #include "speech/repeats.hpp"
@@ -61,7 +61,7 @@ Recording open_recording(const store::Reader& sound) {
 void compare_stories(engine::TaskContext& task) {
   std::array<speech::Signature, 2> signatures;
   const std::array recordings = {open_recording(task.input(0)), open_recording(task.input(1))};
-  ThreadTeam().run(2, task.threads(), [&](size_t story, int) {
+  ThreadPool().run(2, task.threads(), [&](size_t story, int) {
     signatures[story] = speech::signature_of(recordings[story].samples, kRateHz);
   });
   const auto seconds_of = [](const speech::Signature& story) { return speech::active_seconds(story); };

@@ -31,15 +31,16 @@ void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::fu
 }
 
 void time_training(const Network& network, int64_t batch, int rounds) {
-  const at::TensorOptions& reals = network.backend.reals();
-  const int steps_per_round = reals.device().is_cuda() ? 50 : 1;
+  const at::TensorOptions& options = network.backend.parameter_options();
+  const int steps_per_round = options.device().is_cuda() ? 50 : 1;
   const Split split{{64, 64}, 1};
   const PhaseSettings phase{int64_t{rounds} * steps_per_round, batch, 1e-3, Schedule::kConstant};
-  const Stfts stfts = {at::randn({64, kBins, kFrames, 2}, reals), at::randn({64, kBins, kFrames, 2}, reals)};
-  const at::Tensor embeddings = at::randn({2, kEmbeddingSize}, reals);
-  const at::Tensor batches = batch_table(split, phase, RandomKey(1), reals.device());
+  const Stfts stfts = {at::randn({64, kBins, kFrames, 2}, options),
+                       at::randn({64, kBins, kFrames, 2}, options)};
+  const at::Tensor embeddings = at::randn({2, kEmbeddingSize}, options);
+  const at::Tensor batches = batch_table(split, phase, RandomKey(1), options.device());
   nn::Optimiser optimiser(network.backend, network.trainable(), learning_rates(phase));
-  nn::Replay step(reals.device().is_cuda(),
+  nn::Replay step(options.device().is_cuda(),
                   [&] { training_step(network, optimiser, batches, stfts, embeddings); });
   time_rounds(rounds, steps_per_round, optimiser.losses(), std::ref(step));
 }
@@ -59,14 +60,14 @@ void run(const std::vector<std::string>& arguments) {
   if (arguments[0] == "evaluate") {
     const TrainedNetwork network(state, choice);
     const auto conditions = make_conditions(variant.has_gate(), {.cumulative = true, .single = true});
-    const at::Tensor input = state.at("input").to(network.reals());
+    const at::Tensor input = state.at("input").to(network.parameter_options());
     return time_rounds(std::stoi(arguments.at(6)), 1, input, [&] {
       network.recover(input, conditions, Unattended::kOne, {0, 1}, [](size_t, size_t, const at::Tensor&) {});
     });
   }
 
   const auto backend = nn::make_backend(choice);
-  const auto given = [&](const char* name) { return state.at(name).to(backend->reals()); };
+  const auto given = [&](const char* name) { return state.at(name).to(backend->parameter_options()); };
   Network network(variant, true, *backend);
   network.layers.load(state);
   network.layers.use_running_statistics();

@@ -10,14 +10,14 @@ namespace cocktail {
 
 /// Helper threads for loops that may last only microseconds. Unlike OpenMP's, a loop never waits for a thread
 /// that has not begun any of it, so on a busy machine two threads are not many times slower than one.
-class ThreadTeam {
+class ThreadPool {
  public:
   using Body = std::function<void(size_t index, int thread)>;
 
-  ThreadTeam() = default;
-  ThreadTeam(const ThreadTeam&) = delete;
-  ThreadTeam& operator=(const ThreadTeam&) = delete;
-  ~ThreadTeam();
+  ThreadPool() = default;
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
 
   /// Calls body for each index below `count`, on threads 0 (the caller) to threads - 1. If calls throw, all
   /// are still made, and the exception of the lowest index is rethrown.

@@ -1,4 +1,4 @@
-#include "core/thread_team.hpp"
+#include "core/thread_pool.hpp"
 
 #include <exception>
 
@@ -18,7 +18,7 @@ void await_change(const std::atomic<int>& value, int old) {
 
 }  // namespace
 
-struct ThreadTeam::Loop {
+struct ThreadPool::Loop {
   struct Item {
     std::atomic_flag taken;
     std::exception_ptr failure;
@@ -51,15 +51,15 @@ struct ThreadTeam::Loop {
   std::atomic<int> unfinished;
 };
 
-ThreadTeam::~ThreadTeam() { publish(nullptr); }
+ThreadPool::~ThreadPool() { publish(nullptr); }
 
-void ThreadTeam::publish(std::shared_ptr<Loop> loop) {
+void ThreadPool::publish(std::shared_ptr<Loop> loop) {
   loop_ = std::move(loop);
   ++epoch_;
   epoch_.notify_all();
 }
 
-void ThreadTeam::help(int thread) {
+void ThreadPool::help(int thread) {
   for (;;) {
     const int epoch = epoch_;
     const std::shared_ptr<Loop> loop = loop_;
@@ -73,7 +73,7 @@ void ThreadTeam::help(int thread) {
   }
 }
 
-void ThreadTeam::run(size_t count, int threads, const Body& body) {
+void ThreadPool::run(size_t count, int threads, const Body& body) {
   const auto loop = std::make_shared<Loop>(count, threads, body);
   if (threads > 1) publish(loop);
   for (int thread = static_cast<int>(helpers_.size()) + 1; thread < threads; ++thread) {

@@ -1,6 +1,6 @@
-// The gradient of a convolution's kernel: for each tap, gradientᵀ × (x shifted by the tap), summed along the
-// Line. A block takes a stretch of the Line and up to 32 × 32 channels. Its nine warps take a tap each or,
-// for a 1×1 kernel, a ninth of the positions each. A second kernel adds up the parts in order.
+// The gradient of a convolution's filter: for each tap, gradientᵀ × (x shifted by the tap), summed along the
+// FlatLayout. A block takes a stretch of the FlatLayout and up to 32 × 32 channels. Its nine warps take a tap
+// each or, for a 1×1 filter, a ninth of the positions each. A second kernel adds up the parts in order.
 #include <algorithm>
 #include <stdexcept>
 
@@ -12,10 +12,10 @@ namespace {
 constexpr int kTaps = 9;
 constexpr int kStep = 16;
 
-struct KernelGradient {
+struct FilterGradient {
   In gradient;
   In x;
-  Line line;
+  FlatLayout layout;
   int taps;
   int out;
   int in;
@@ -27,7 +27,7 @@ struct KernelGradient {
 
 template <int kOutGroups, int kInGroups>
 __global__ void __launch_bounds__(kTaps* kWarp, 2)
-    kernel_gradient_kernel(const __grid_constant__ KernelGradient job) {
+    filter_gradient_kernel(const __grid_constant__ FilterGradient job) {
   extern __shared__ __align__(128) Bf16 shared[];
   constexpr int kGradientPitch = tile_pitch(kOutGroups * kChannelGroup);
   constexpr int kInputPitch = tile_pitch(kInGroups * kChannelGroup);
@@ -41,16 +41,16 @@ __global__ void __launch_bounds__(kTaps* kWarp, 2)
   const Bf16* own_gradients =
       kOutGroups == 1 ? shared + lane % 16 * kGradientPitch
                       : shared + (lane % 8 + lane / 16 * 8) * kGradientPitch + lane / 8 % 2 * kChannelGroup;
-  const Bf16* own_inputs = inputs + ((by_tap ? job.line.offset(warp) : 0) + lane % 16) * kInputPitch;
+  const Bf16* own_inputs = inputs + ((by_tap ? job.layout.offset(warp) : 0) + lane % 16) * kInputPitch;
 
   float sums[kPairs][kInGroups][4] = {};
-  const int last = min(static_cast<int>(blockIdx.x + 1) * job.positions_per_block, job.line.length);
+  const int last = min(static_cast<int>(blockIdx.x + 1) * job.positions_per_block, job.layout.length);
   for (int first = blockIdx.x * job.positions_per_block; first < last; first += job.positions_per_tile) {
     const int positions = min(job.positions_per_tile, ceiling(last - first, kStep) * kStep);
-    const TileLoad gradient(job.gradient, job.out, job.line, first, positions, first_out, kOutGroups, shared,
-                            kGradientPitch);
-    const TileLoad x(job.x, job.in, job.line, first - job.line.halo, positions + 2 * job.line.halo, first_in,
-                     kInGroups, inputs, kInputPitch);
+    const TileLoad gradient(job.gradient, job.out, job.layout, first, positions, first_out, kOutGroups,
+                            shared, kGradientPitch);
+    const TileLoad x(job.x, job.in, job.layout, first - job.layout.halo, positions + 2 * job.layout.halo,
+                     first_in, kInGroups, inputs, kInputPitch);
     gradient.finish < kOutGroups* kInGroups<8 ? 6 : 3>();
     x.finish<1>();
     __syncthreads();
@@ -109,48 +109,48 @@ __global__ void add_parts_kernel(const float* parts, int count, int groups, int 
 
 template <int kOutGroups>
 auto kernel_for(int in_groups) {
-  return in_groups == 4   ? kernel_gradient_kernel<kOutGroups, 4>
-         : in_groups == 2 ? kernel_gradient_kernel<kOutGroups, 2>
-                          : kernel_gradient_kernel<kOutGroups, 1>;
+  return in_groups == 4   ? filter_gradient_kernel<kOutGroups, 4>
+         : in_groups == 2 ? filter_gradient_kernel<kOutGroups, 2>
+                          : filter_gradient_kernel<kOutGroups, 1>;
 }
 
 }  // namespace
 
-void launch_kernel_gradient(const Lane& lane, const In& gradient, const In& x, const KernelView<Bf16>& kernel,
-                            Shape shape) {
+void launch_filter_gradient(const Stream& stream, const In& gradient, const In& x,
+                            const FilterView<Bf16>& filter, Shape shape) {
   constexpr int kTileBytes = 48 << 10;
   constexpr int kFewestPositions = 512;
-  const Line line(shape, kernel.taps);
-  const int out_groups = covering_groups(kernel.out, 4);
-  const int in_groups = covering_groups(kernel.in, 4);
-  dim3 blocks(1, ceiling(kernel.out, out_groups * kChannelGroup),
-              ceiling(kernel.in, in_groups * kChannelGroup));
+  const FlatLayout layout(shape, filter.taps);
+  const int out_groups = covering_groups(filter.out, 4);
+  const int in_groups = covering_groups(filter.in, 4);
+  dim3 blocks(1, ceiling(filter.out, out_groups * kChannelGroup),
+              ceiling(filter.in, in_groups * kChannelGroup));
   const int stretches = std::max(
-      1, std::min<int>(lane.multiprocessors / (blocks.y * blocks.z), line.length / kFewestPositions));
-  const int positions = round_up(ceiling(line.length, stretches), kStep);
-  blocks.x = ceiling(line.length, positions);
+      1, std::min<int>(stream.multiprocessors / (blocks.y * blocks.z), layout.length / kFewestPositions));
+  const int positions = round_up(ceiling(layout.length, stretches), kStep);
+  blocks.x = ceiling(layout.length, positions);
 
   const int input_bytes = tile_pitch(in_groups * kChannelGroup) * sizeof(Bf16);
   const int position_bytes = input_bytes + tile_pitch(out_groups * kChannelGroup) * sizeof(Bf16);
   const int tile = round_up(ceiling(positions, ceiling(positions * position_bytes, kTileBytes)), kStep);
-  const int size = kernel.taps * kernel.out * kernel.in;
-  const int parts = blocks.x * kTaps / kernel.taps;
+  const int size = filter.taps * filter.out * filter.in;
+  const int parts = blocks.x * kTaps / filter.taps;
   if (static_cast<size_t>(parts) * size > kScratchFloats)
-    throw std::logic_error("a kernel's gradient does not fit the scratch memory");
+    throw std::logic_error("a filter's gradient does not fit the scratch memory");
 
-  float* scratch = static_cast<float*>(lane.memory);
-  const KernelGradient job{gradient,    x,          line,
-                           kernel.taps, kernel.out, kernel.in,
-                           positions,   tile,       parts == 1 ? kernel.gradient : scratch};
+  float* scratch = static_cast<float*>(stream.memory);
+  const FilterGradient job{gradient,    x,          layout,
+                           filter.taps, filter.out, filter.in,
+                           positions,   tile,       parts == 1 ? filter.gradient : scratch};
   const auto function = out_groups == 4   ? kernel_for<4>(in_groups)
                         : out_groups == 2 ? kernel_for<2>(in_groups)
                                           : kernel_for<1>(in_groups);
-  launch(lane, function, blocks, kTaps * kWarp, tile * position_bytes + 2 * line.halo * input_bytes, job);
+  launch(stream, function, blocks, kTaps * kWarp, tile * position_bytes + 2 * layout.halo * input_bytes, job);
   if (parts == 1) return;
   const int groups = size / kChannelGroup;
   const int lanes = covering_groups(2 * parts, kWarp);  // About four parts to a lane.
-  launch(lane, add_parts_kernel, ceiling(groups * lanes, kThreads), kThreads, 0, scratch, parts, groups,
-         lanes, kernel.gradient);
+  launch(stream, add_parts_kernel, ceiling(groups * lanes, kThreads), kThreads, 0, scratch, parts, groups,
+         lanes, filter.gradient);
 }
 
 }  // namespace cocktail::nn::cuda

@@ -20,42 +20,42 @@ Kernels::Kernels(cudaStream_t stream, void* memory) {
   };
   constexpr int kStaticSharedBytes = 4096;
   float* scratch = static_cast<float*>(memory);
-  main_ = {.stream = stream,
+  main_ = {.handle = stream,
            .multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
            .max_shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticSharedBytes,
            .overlaps_launches = true,
-           .memory = scratch + kSideLanes * kScratchFloats};
-  for (Lane& side : sides_) {
+           .memory = scratch + kSideStreams * kScratchFloats};
+  for (Stream& side : sides_) {
     side = main_;
     side.overlaps_launches = false;
     side.memory = scratch;
     scratch += kScratchFloats;
-    check(cudaStreamCreateWithFlags(&side.stream, cudaStreamNonBlocking));
+    check(cudaStreamCreateWithFlags(&side.handle, cudaStreamNonBlocking));
   }
   check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming));
 }
 
 Kernels::~Kernels() {
-  for (const Lane& side : sides_) {
-    cudaStreamSynchronize(side.stream);
-    cudaStreamDestroy(side.stream);
+  for (const Stream& side : sides_) {
+    cudaStreamSynchronize(side.handle);
+    cudaStreamDestroy(side.handle);
   }
   cudaEventDestroy(event_);
 }
 
-void Kernels::wait(const Lane& waiter, const Lane& awaited) {
-  check(cudaEventRecord(event_, awaited.stream));
-  check(cudaStreamWaitEvent(waiter.stream, event_));
+void Kernels::wait(const Stream& waiter, const Stream& awaited) {
+  check(cudaEventRecord(event_, awaited.handle));
+  check(cudaStreamWaitEvent(waiter.handle, event_));
 }
 
-const Lane& Kernels::fork() {
-  const Lane& side = sides_[forks_++ % kSideLanes];
+const Stream& Kernels::fork() {
+  const Stream& side = sides_[forks_++ % kSideStreams];
   wait(side, main_);
   return side;
 }
 
 void Kernels::join() {
-  for (size_t i = 0; i < std::min(forks_, kSideLanes); ++i) wait(main_, sides_[i]);
+  for (size_t i = 0; i < std::min(forks_, kSideStreams); ++i) wait(main_, sides_[i]);
   forks_ = 0;
 }
 

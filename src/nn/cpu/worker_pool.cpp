@@ -34,23 +34,24 @@ float* Scratch::take(size_t floats) {
   return memory_.get();
 }
 
-void Team::run(int chunks, const std::function<void(int, Workspace&)>& body) {
+void WorkerPool::run(int chunks, const std::function<void(int, Workspace&)>& body) {
   const int threads = threads_();
   scratch_.resize(std::max<size_t>(scratch_.size(), threads));
-  team_.run(chunks, threads, [&](size_t chunk, int thread) {
+  pool_.run(chunks, threads, [&](size_t chunk, int thread) {
     [[maybe_unused]] const FlushDenormals flush;
     body(static_cast<int>(chunk), scratch_[thread]);
   });
 }
 
 template <class T>
-void Team::run(int chunks, const Out<T>& sink, const std::function<void(int, Workspace&, float*)>& body) {
+void WorkerPool::run(int chunks, const Out<T>& epilogue,
+                     const std::function<void(int, Workspace&, float*)>& body) {
   // A chunk has sums and then products, each twice over, because a vector may span two pixels.
-  const size_t channels = sink.shape.channels;
+  const size_t channels = epilogue.shape.channels;
   const size_t stride = 4 * channels + HWY_ALIGNMENT / sizeof(float);
   sums_.assign(chunks * stride, 0.0F);
   run(chunks, [&](int chunk, Workspace& scratch) { body(chunk, scratch, &sums_[chunk * stride]); });
-  if (sink.norm.state == nullptr) return;
+  if (epilogue.norm.state == nullptr) return;
   for (size_t c = 0; c < channels; ++c) {
     double sum = 0;
     double products = 0;
@@ -58,12 +59,12 @@ void Team::run(int chunks, const Out<T>& sink, const std::function<void(int, Wor
       sum += double{sums_[at]} + sums_[at + channels];
       products += double{sums_[at + 2 * channels]} + sums_[at + 3 * channels];
     }
-    finish_channel(sink, static_cast<int>(c), sum, products);
+    finish_channel(epilogue, static_cast<int>(c), sum, products);
   }
 }
 
-template void Team::run(int, const Out<float>&, const std::function<void(int, Workspace&, float*)>&);
-template void Team::run(int, const Out<hwy::bfloat16_t>&,
-                        const std::function<void(int, Workspace&, float*)>&);
+template void WorkerPool::run(int, const Out<float>&, const std::function<void(int, Workspace&, float*)>&);
+template void WorkerPool::run(int, const Out<hwy::bfloat16_t>&,
+                              const std::function<void(int, Workspace&, float*)>&);
 
 }  // namespace cocktail::nn::cpu
