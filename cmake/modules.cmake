@@ -1,24 +1,30 @@
 add_library(cocktail_options INTERFACE)
 target_include_directories(cocktail_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(cocktail_options INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition>)
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno>
+  $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>>:-fno-semantic-interposition>)
 # Clang leaves the sanitizers' functions for the executable to define.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_link_options(cocktail_options INTERFACE LINKER:--no-undefined)
 endif()
 
-# cocktail_module(FOLDER [PUBLIC targets...] [PRIVATE targets...]) makes the shared library
-# cocktail_<last part of FOLDER> from the folder's sources, and installs it. It fails to link if it calls a folder that
-# is not among those targets or below them.
+# cocktail_module(FOLDER [STATIC] [PUBLIC targets...] [PRIVATE targets...]) makes the library cocktail_<last part of
+# FOLDER> from the folder's sources. It is shared, so that the program and the networks use one copy, and it fails to
+# link if it calls a folder that is not among those targets or below them. STATIC is for what only the program uses.
 function(cocktail_module folder)
+  cmake_parse_arguments(module STATIC "" "" ${ARGN})
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
-  add_library(cocktail_${name} SHARED ${sources})
-  target_link_libraries(cocktail_${name} PUBLIC cocktail_options ${ARGN})
-  set_target_properties(cocktail_${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib VISIBILITY_INLINES_HIDDEN ON
-    INSTALL_RPATH "$ORIGIN;${TORCH_INSTALL_PREFIX}/lib" INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS cocktail_${name} DESTINATION lib/cocktail)
+  if(module_STATIC)
+    add_library(cocktail_${name} STATIC ${sources})
+  else()
+    add_library(cocktail_${name} SHARED ${sources})
+    set_target_properties(cocktail_${name} PROPERTIES
+      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib VISIBILITY_INLINES_HIDDEN ON
+      INSTALL_RPATH "$ORIGIN;${TORCH_INSTALL_PREFIX}/lib" INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS cocktail_${name} DESTINATION lib/cocktail)
+  endif()
+  target_link_libraries(cocktail_${name} PUBLIC cocktail_options ${module_UNPARSED_ARGUMENTS})
 endfunction()
 
 # cocktail_embed(TARGET files...) lets the target's sources include each text file, as a string literal, under the

@@ -14,5 +14,6 @@ cocktail_module(words PUBLIC cocktail_core PRIVATE PkgConfig::icu nlohmann_json:
 cocktail_module(story PUBLIC cocktail_config cocktail_words PRIVATE cocktail_audio)
 cocktail_module(stats PUBLIC cocktail_core PRIVATE hwy::hwy)
 add_subdirectory(nn)
+cocktail_module(models PUBLIC cocktail_dsp cocktail_nn PRIVATE torch nlohmann_json::nlohmann_json)
 add_subdirectory(studies)
 add_subdirectory(cli)

@@ -6,9 +6,10 @@ stages = network.encode(mixture, network.attend("sp1"))   # each (batch, channel
 recovered = network.decode(stages)                        # (batch, 256, 128)
 """
 
+import json
 from collections.abc import Collection, Sequence
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +18,15 @@ from torch.nn import functional
 EMBEDDING_SIZE = 256
 TALKERS = ("sp1", "sp2")
 CLIP_SAMPLES = 44_800
+MODEL_FORMAT = 2
+FRONT_END = {
+    "rate_hz": 11_200,
+    "window_samples": 1024,
+    "hop_samples": 350,
+    "first_bin": 19,
+    "bins": 256,
+    "frames": 128,
+}
 
 
 class Stage(NamedTuple):
@@ -123,7 +133,7 @@ class Gate(nn.Module):
 
 
 class Network(nn.Module):
-    """ResUnet and AttentionNet, with the embeddings of the two talkers' enrolment clips."""
+    """ResUnet and AttentionNet, with the embeddings of the talkers' enrolment clips."""
 
     embeddings: Tensor
 
@@ -136,8 +146,10 @@ class Network(nn.Module):
         skips: bool = True,
         channel_gates: bool = False,
         gated_stages: Collection[int] | None = None,
+        talkers: Sequence[str] = TALKERS,
     ) -> None:
         super().__init__()
+        self.talkers = list(talkers)
         self.stages = [Stage(*stage) for stage in stages]
         pairs = list(zip([None, *self.stages], self.stages, strict=False))
         self.encoder = nn.ModuleList(EncoderStage(below, stage, k) for below, stage in pairs)
@@ -149,11 +161,11 @@ class Network(nn.Module):
             for number, stage in enumerate(self.stages, start=1)
         )
         self.output = nn.Conv2d(self.stages[0].channels, 1, 3, padding=1)
-        self.register_buffer("embeddings", torch.zeros(len(TALKERS), EMBEDDING_SIZE))
+        self.register_buffer("embeddings", torch.zeros(len(talkers), EMBEDDING_SIZE))
 
     def attend(self, talker: str) -> Tensor:
-        """The embedding that directs attention to "sp1" or "sp2"."""
-        return self.embeddings[TALKERS.index(talker)].unsqueeze(0)
+        """The embedding that directs attention to a talker, such as "sp1"."""
+        return self.embeddings[self.talkers.index(talker)].unsqueeze(0)
 
     def encode(
         self, mixture: Tensor, embedding: Tensor | None = None, gated: Collection[int] | None = None
@@ -186,17 +198,48 @@ class Network(nn.Module):
         return self.decode(self.encode(mixture, embedding, gated))
 
 
-def load_network(path: str | PathLike[str]) -> Network:
-    """A network from a run's weights/ folder, in evaluation mode."""
-    state = torch.load(path, weights_only=True)
-    stages = state.pop("stages").tolist()
+def _migrate_format1(state: dict[str, Tensor]) -> dict[str, Any]:
+    """A network of format 1 has no description, so its tensors' shapes must stand in."""
+    stages = state["stages"].tolist()
+    k, m = state["blocks"].tolist()
     gates = {i + 1: state[f"gates.{i}.bias"] for i in range(len(stages)) if f"gates.{i}.bias" in state}
+    architecture = {
+        "type": "res_unet",
+        "stages": stages,
+        "k": k,
+        "m": m,
+        "skips": state["decoder.1.up.merge.weight"].shape[1] > stages[0][0],
+        "gates": "channels" if all(bias.shape[1] == 1 for bias in gates.values()) else "frequency",
+        "gated_stages": list(gates),
+    }
+    return {"format": MODEL_FORMAT, "architecture": architecture, "front_end": FRONT_END, "talkers": TALKERS}
+
+
+def load_network(path: str | PathLike[str]) -> Network:
+    """A network from a model file, such as those in a run's weights/ folder, in evaluation mode."""
+    state = torch.load(path, weights_only=True)
+    try:
+        description = (
+            json.loads(state.pop("description")) if "description" in state else _migrate_format1(state)
+        )
+    except KeyError:
+        raise ValueError(f"{path} is not a network of cocktail: it has no entry 'description'") from None
+    if description["format"] != MODEL_FORMAT:
+        raise ValueError(f"{path} has model format {description['format']}; use a newer cocktail_analysis")
+    if "architecture" not in description:
+        raise ValueError(f"{path} holds only a cue encoder; give a network, such as weights/n6k3m3.pt")
+    architecture = description["architecture"]
+    if architecture["type"] != "res_unet" or description["front_end"] != FRONT_END:
+        raise ValueError(f"{path} has an architecture or a front end that this package cannot run")
     network = Network(
-        stages,
-        *state.pop("blocks").tolist(),
-        skips=state["decoder.1.up.merge.weight"].shape[1] > stages[0][0],
-        channel_gates=all(bias.shape[1] == 1 for bias in gates.values()),
-        gated_stages=gates,
+        architecture["stages"],
+        architecture["k"],
+        architecture["m"],
+        skips=architecture["skips"],
+        channel_gates=architecture["gates"] == "channels",
+        gated_stages=architecture["gated_stages"],
+        talkers=description["talkers"],
     )
-    network.load_state_dict(state)
+    others = ("stages", "blocks", "cue_encoder.")
+    network.load_state_dict({name: tensor for name, tensor in state.items() if not name.startswith(others)})
     return network.eval()

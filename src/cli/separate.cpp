@@ -8,17 +8,16 @@ void add_separate(CLI::App& app, ExitStatus&) {
   const auto request = std::make_shared<attention::SeparationRequest>();
   CLI::App* command =
       app.add_subcommand("separate", "Write the voice that a trained network attends to in a mixture");
-  command->add_option("DIR", request->folder, "A sweep's output folder")->required();
+  command->add_option("MODEL", request->model.path, "A model file, or a sweep's output folder")->required();
   command->add_option("MIXTURE", request->mixture, "A recording of the sweep's two talkers at once")
       ->required();
-  command->add_option("--variant", request->variant, "The network, such as n6k3m3")->required();
-  command->add_option("--attend", request->attend, "The talker to attend to")
-      ->required()
-      ->check(CLI::IsMember({"sp1", "sp2"}));
+  command->add_option("--variant", request->model.variant,
+                      "The network, if the folder has several: n6k3m3, or n6k3m3,learning_rate=0.001");
+  command->add_option("--attend", request->attend, "The talker to attend to: sp1 or sp2")->required();
   command->add_option("-o,--out", request->output, "The .wav, .flac or .aiff file to write")->required();
-  command->add_option("--repeat", request->repeat, "The training seed, from 0")
+  command->add_option("--repeat", request->model.repeat, "The training seed, from 0")
       ->check(CLI::NonNegativeNumber);
-  command->add_option("--pair", request->pair,
+  command->add_option("--pair", request->model.pair,
                       "The pair of talkers, such as ben+anna, if the sweep had `pairs`");
   command->add_option("--threads", request->threads, "By default, all cores")->check(CLI::Range(1, 1024));
   command->footer(

@@ -128,8 +128,8 @@ COCKTAIL_ANY_DEVICE inline int pixel_index(int row, int column, int width, bool 
                  : row * width + column;
 }
 
-/// Turns one channel's sums over an epilogue into its coefficients. Forward, they are Σy and Σy², and the
-/// running statistics move; backward, they are Σdz and Σdz·y, and the parameters get their gradients.
+/// Turns one channel's sums, as an epilogue took them, into its coefficients. Forward, they are Σy and Σy²,
+/// and the running statistics move; backward, they are Σdz and Σdz·y, and the parameters get their gradients.
 template <class T>
 COCKTAIL_ANY_DEVICE inline void finish_channel(const EpilogueView<T>& epilogue, int c, double sum,
                                                double products) {

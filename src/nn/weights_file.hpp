@@ -8,8 +8,15 @@
 
 namespace cocktail::nn {
 
-/// The bytes of a file that Python's `torch.load(weights_only=True)` opens as a dict of tensors.
-std::vector<uint8_t> save_weights(const StateDict& state);
-StateDict load_weights(std::span<const uint8_t> bytes);
+/// A dict that Python's `torch.load(weights_only=True)` opens.
+struct WeightsFile {
+  StateDict tensors;
+  /// The entries that are strings.
+  std::map<std::string, std::string> texts;
+};
+
+std::vector<uint8_t> save_weights(const WeightsFile& file);
+/// Throws std::exception if the bytes are not such a dict.
+WeightsFile load_weights(std::span<const uint8_t> bytes);
 
 }  // namespace cocktail::nn

@@ -19,12 +19,12 @@ double append_clips(const audio::Sound& sound, int64_t recording, Repeats left_o
   int64_t kept = 0;
   const auto keep_until = [&](int64_t end) {
     while (next < end) {
-      if (clips.empty() || std::ssize(clips.back().samples) == clip_samples)
-        clips.push_back({{}, recording, seconds_of(next)});
+      if (clips.empty() || std::ssize(clips.back().samples) == clip_samples) clips.emplace_back();
       std::vector<float>& clip = clips.back().samples;
       const int64_t count = std::min(clip_samples - std::ssize(clip), end - next);
       clip.reserve(clip_samples);
       clip.insert(clip.end(), sound.samples.begin() + next, sound.samples.begin() + next + count);
+      clips.back().spans.push_back({recording, seconds_of(next), seconds_of(next + count)});
       next += count;
       kept += count;
     }
@@ -42,8 +42,9 @@ int64_t drop_non_speech(std::vector<Clip>& clips, int rate_hz, int threads) {
   std::vector<Activity> activity(clips.size());
   ThreadPool().run(clips.size(), threads,
                    [&](size_t i, int) { activity[i] = activity_of(clips[i].samples, rate_hz); });
+  const auto recording_of = [&](size_t clip) { return clips[clip].spans.front().recording; };
   for (size_t first = 0, end = 0; first < clips.size(); first = end) {
-    while (end < clips.size() && clips[end].recording == clips[first].recording) ++end;
+    while (end < clips.size() && recording_of(end) == recording_of(first)) ++end;
     const std::vector<bool> speech = find_speech(std::span(activity).subspan(first, end - first));
     for (size_t i = first; i < end; ++i) {
       if (!speech[i - first]) clips[i].samples.clear();

@@ -6,11 +6,18 @@
 /// Cuts a talker's recordings into clips of one length.
 namespace cocktail::speech {
 
+/// A stretch of a recording.
+struct Span {
+  int64_t recording;
+  double start_s;
+  double end_s;
+};
+
 struct Clip {
   std::vector<float> samples;
-  /// The recording in which it starts, and where.
-  int64_t recording;
-  double offset_s;
+  /// Where the samples came from, in order. There are several if the clip runs on into the next recording, or
+  /// across a part that is left out.
+  std::vector<Span> spans;
 };
 
 /// Joins a recording onto the clips, the last of which may be short. The parts in `left_out` may come in any

@@ -1,8 +1,8 @@
-cocktail_module(studies PUBLIC cocktail_config cocktail_engine PRIVATE ${CMAKE_DL_LIBS})
+cocktail_module(studies STATIC PUBLIC cocktail_config cocktail_engine PRIVATE ${CMAKE_DL_LIBS})
 
 # cocktail_study(NAME libraries...) builds studies/NAME, which registry.cpp lists.
 function(cocktail_study name)
-  cocktail_module(studies/${name} PUBLIC cocktail_config cocktail_engine ${ARGN})
+  cocktail_module(studies/${name} STATIC PUBLIC cocktail_config cocktail_engine ${ARGN})
   target_link_libraries(cocktail_studies PUBLIC cocktail_${name})
 endfunction()
 
@@ -13,6 +13,6 @@ cocktail_study(listening cocktail_speech cocktail_story cocktail_words
 cocktail_embed(cocktail_listening listening/page.html listening/page.css listening/page.js)
 
 # LibTorch is slow to load, so nothing links this study: the program opens it when it is needed.
-cocktail_module(studies/attention PUBLIC cocktail_config cocktail_engine cocktail_nn cocktail_speech
-  PRIVATE cocktail_dsp cocktail_words torch)
+cocktail_module(studies/attention PUBLIC cocktail_config cocktail_engine cocktail_models cocktail_speech
+  PRIVATE cocktail_words torch)
 add_dependencies(cocktail_studies cocktail_attention)

@@ -9,6 +9,7 @@ namespace {
 
 using namespace test;
 using testing::ElementsAre;
+using testing::FieldsAre;
 
 constexpr int64_t kClipSamples = 4 * kSpeechRateHz;
 
@@ -22,12 +23,12 @@ std::vector<int> kept(const std::vector<audio::Sound>& recordings) {
   std::vector<Clip> clips;
   for (int64_t i = 0; i < std::ssize(recordings); ++i)
     append_clips(recordings[i], i, {}, kClipSamples, clips);
-  for (size_t i = 0; i < clips.size(); ++i) clips[i].offset_s = static_cast<double>(i);
+  for (size_t i = 0; i < clips.size(); ++i) clips[i].spans[0].start_s = static_cast<double>(i);
   const int64_t count = std::ssize(clips);
   const int64_t dropped = drop_non_speech(clips, kSpeechRateHz);
   EXPECT_EQ(dropped, count - std::ssize(clips));
   std::vector<int> numbers;
-  for (const Clip& clip : clips) numbers.push_back(static_cast<int>(clip.offset_s));
+  for (const Clip& clip : clips) numbers.push_back(static_cast<int>(clip.spans[0].start_s));
   return numbers;
 }
 
@@ -62,7 +63,10 @@ TEST(Clips, PartsThatAreLeftOutMayOverlap) {
   ASSERT_EQ(clips.size(), 2);
   EXPECT_EQ(clips[0].samples, joined({excerpt(ramp, 1, 2), excerpt(ramp, 5, 8)}).samples);
   EXPECT_EQ(clips[1].samples, excerpt(ramp, 8, 10).samples);
-  EXPECT_THAT((std::array{clips[0].offset_s, clips[1].offset_s}), ElementsAre(1, 8));
+  EXPECT_THAT(clips[0].spans, ElementsAre(FieldsAre(7, 1, 2), FieldsAre(7, 5, 8)));
+
+  append_clips(ramp, 8, {}, kClipSamples, clips);
+  EXPECT_THAT(clips[1].spans, ElementsAre(FieldsAre(7, 8, 10), FieldsAre(8, 0, 2)));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 """Random networks and inputs, for comparing the PyTorch twin with network_tool."""
 
+import json
 import re
 
 import torch
 
-from cocktail_analysis.twin import Network
+from cocktail_analysis.twin import FRONT_END, MODEL_FORMAT, TALKERS, Network
 
 STAGES = {
     4: [(16, 256, 128), (64, 85, 43), (128, 28, 14), (128, 8, 4)],
@@ -20,7 +21,7 @@ VARIANTS = [f"n{n}k{k}m{m}" for n in (4, 6, 9) for k in (1, 2, 3) for m in (0, k
 
 
 def random_case(variant, batch):
-    """A twin in which no parameter has its initial value, and a dict of its state and inputs."""
+    """A twin in which no parameter has its initial value, and its model file as a dict, with inputs added."""
     n, k, m = map(int, re.findall(r"\d+", variant)[:3])
     gated = [int(stage) for stage in re.findall(r"S(\d+)", variant)] or None
     torch.manual_seed(n)
@@ -47,6 +48,23 @@ def random_case(variant, batch):
     case["stages"], case["blocks"] = torch.tensor(STAGES[n]), torch.tensor([k, m])
     case["input"], case["target"] = 3 * torch.rand(2, batch, 256, 128)
     case["attention"] = torch.randn(batch, 256)
-    if "frozen" in variant:
-        case["frozen"] = torch.ones(1)
+    architecture = {
+        "type": "res_unet",
+        "stages": STAGES[n],
+        "k": k,
+        "m": m,
+        "skips": "noskips" not in variant,
+        "frozen": "frozen" in variant,
+        "gates": "channels" if "channels" in variant else "frequency",
+        "gated_stages": gated or list(range(1, n + 1)),
+    }
+    case["description"] = json.dumps(
+        {
+            "format": MODEL_FORMAT,
+            "architecture": architecture,
+            "front_end": FRONT_END,
+            "talkers": TALKERS,
+            "training": {"settings": {}, "spans": []},
+        }
+    )
     return network.train("frozen" not in variant), case

@@ -12,9 +12,9 @@ HWY_BEFORE_NAMESPACE();
 namespace cocktail::nn::cpu::HWY_NAMESPACE {
 namespace {
 
-/// A convolution of `left` into the epilogue. The backward pass is the convolution of the gradient with the
-/// filter mirrored and transposed; correlating what that reads with `right`, the forward input, gives the
-/// filter's gradient from the same transformed patches.
+/// A convolution of `left`, stored through the epilogue. The backward pass is the convolution of the gradient
+/// with the filter mirrored and transposed; correlating what that reads with `right`, the forward input,
+/// gives the filter's gradient from the same transformed patches.
 template <class T>
 class Convolution : Packing {
  public:

@@ -41,7 +41,7 @@ class WorkerPool {
 
   /// Calls body(chunk, the thread's scratch) for each chunk.
   void run(int chunks, const std::function<void(int, Workspace&)>& body);
-  /// The same for work that writes to an epilogue. The body also gets its chunk's sums, for write_run().
+  /// The same for work that has an epilogue. The body also gets its chunk's sums, for write_run().
   template <class T>
   void run(int chunks, const Out<T>& epilogue, const std::function<void(int, Workspace&, float* sums)>& body);
 

@@ -13,7 +13,7 @@
 #include "nn/cpu/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
-/// Reading from prologues and writing to epilogues, a run of whole pixels at a time.
+/// Loading through prologues and storing through epilogues, a run of whole pixels at a time.
 namespace cocktail::nn::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;

@@ -2,8 +2,8 @@
 
 #include "nn/cuda/launch.cuh"
 
-/// Reading from prologues and writing to epilogues. A thread keeps to one group of eight channels, which is
-/// 16 bytes.
+/// Loading through prologues and storing through epilogues. A thread keeps to one group of eight channels,
+/// which is 16 bytes.
 namespace cocktail::nn::cuda {
 
 #define COCKTAIL_FOR_GROUP(i) _Pragma("unroll") for (int i = 0; i < kChannelGroup; ++i)

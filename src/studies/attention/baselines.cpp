@@ -3,10 +3,10 @@
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 
-#include "studies/attention/front_end.hpp"
+#include "models/front_end.hpp"
+#include "models/unmixing.hpp"
 #include "studies/attention/tasks.hpp"
 #include "studies/attention/trials.hpp"
-#include "studies/attention/unmixing.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -19,16 +19,16 @@ at::Tensor best_cuts(const Stfts& stfts, const Split& split) {
   constexpr double kStep = 0.01;
   // Up to a constant, the error is the sum of m² − 2mt − 2a(m − t) + a² over the cells where m ≥ a. So three
   // histograms over m give it for every cut at once.
-  const at::Tensor sums = at::zeros({2, 3, kBins, kCuts}, at::kDouble);
+  const at::Tensor sums = at::zeros({2, 3, models::kBins, kCuts}, at::kDouble);
   const int64_t pairs = std::min(kMostPairs, std::max(split.training(0), split.training(1)));
   for (int64_t pair = 0; pair < pairs; ++pair) {
     const auto clip = [&](size_t talker) {
       return stfts[talker][Split::kFirstTraining + pair * split.training(talker) / pairs];
     };
-    const at::Tensor mixture = spectrogram_of(clip(0).add(clip(1))).to(at::kDouble);
+    const at::Tensor mixture = models::spectrogram_of(clip(0).add(clip(1))).to(at::kDouble);
     const at::Tensor bins = mixture.div(kStep).to(at::kLong).clamp_max_(kCuts - 1);
     for (int64_t talker = 0; talker < 2; ++talker) {
-      const at::Tensor target = spectrogram_of(clip(talker)).to(at::kDouble);
+      const at::Tensor target = models::spectrogram_of(clip(talker)).to(at::kDouble);
       sums[talker][0].scatter_add_(1, bins, mixture.sub(target, 2).mul_(mixture));
       sums[talker][1].scatter_add_(1, bins, mixture.sub(target));
       sums[talker][2].scatter_(1, bins, 1, "add");
@@ -56,7 +56,7 @@ void BaselineTask::operator()(engine::TaskContext& task) const {
         const auto place = [&](const at::Tensor& all) {
           return batch.part_of(all, 0).select(-1, ratio).select(1, target);
         };
-        const at::Tensor mixture = spectrogram_of(levelled.mixture(ratios_db[ratio], target));
+        const at::Tensor mixture = models::spectrogram_of(levelled.mixture(ratios_db[ratio], target));
         place(unprocessed).copy_(correlate(mixture, sources.select(1, target)));
         place(equalised).copy_(
             correlate(mixture.sub(cuts[target].unsqueeze(1)).relu_().unsqueeze(1), sources));
@@ -64,8 +64,9 @@ void BaselineTask::operator()(engine::TaskContext& task) const {
     }
     if (batch.first > 0) return;
     write_tensor(task.output(), "example_clean", clean[0]);
-    write_tensor(task.output(), "example_mixture", spectrogram_of(batch.mixture())[0]);
-    write_tensor(task.output(), "example_audio", waveforms_of(batch.mixture(), kClipSamples)[0]);
+    write_tensor(task.output(), "example_mixture", models::spectrogram_of(batch.mixture())[0]);
+    write_tensor(task.output(), "example_audio",
+                 models::waveforms_of(batch.mixture(), models::kClipSamples)[0]);
   });
   write_tensor(task.output(), "perfect_ami", perfect);
   write_tensor(task.output(), "mixture_correlation", unprocessed);

@@ -42,6 +42,12 @@ std::vector<Condition> make_conditions(const std::vector<uint8_t>& has_gate, Con
   return conditions;
 }
 
+std::vector<models::GatedStages> gated_stages(const std::vector<Condition>& conditions) {
+  std::vector<models::GatedStages> gated(conditions.size());
+  std::ranges::transform(conditions, gated.begin(), &Condition::gated);
+  return gated;
+}
+
 std::vector<double> shapley_weights(const std::vector<Condition>& conditions) {
   const std::vector<uint8_t>& has_gate = std::ranges::find(conditions, "all", &Condition::name)->gated;
   const ptrdiff_t gates = std::ranges::count(has_gate, 1);

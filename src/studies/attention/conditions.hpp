@@ -4,14 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "models/variant.hpp"
+
 namespace cocktail::attention {
 
 /// Which stages get attention.
 struct Condition {
   /// "none", "all", "S3", "S3-S6" or "S1+S3-S4".
   std::string name;
-  /// 1 or 0 for each stage, from S1 up.
-  std::vector<uint8_t> gated;
+  models::GatedStages gated;
 };
 
 struct ConditionFamilies {
@@ -22,13 +23,14 @@ struct ConditionFamilies {
   bool left_out = false;
 };
 
-/// The gain of a stage that has a gate but gets no attention: 1, or the mean of the two talkers' gains.
-enum class Unattended { kOne, kMean };
+/// In the order of models::Unattended.
 inline const std::vector<std::string> kUnattendedNames = {"one", "mean"};
 
 /// None, then from the top gate alone down to all gates, then the single gates from the lowest up, then the
 /// remaining subsets, or all gates but each in turn. No set comes twice. `has_gate` is 1 or 0 for each stage.
 std::vector<Condition> make_conditions(const std::vector<uint8_t>& has_gate, ConditionFamilies families);
+
+std::vector<models::GatedStages> gated_stages(const std::vector<Condition>& conditions);
 
 /// (stage, condition), given all subsets of the gates: the weights whose sum with a measure of each condition
 /// is the stage's Shapley value, which is what adding it gains, on average over all orders of adding stages.

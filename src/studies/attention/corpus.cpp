@@ -10,9 +10,9 @@
 #include "core/log.hpp"
 #include "core/thread_pool.hpp"
 #include "dsp/mel.hpp"
+#include "models/front_end.hpp"
 #include "speech/clips.hpp"
 #include "speech/mending.hpp"
-#include "studies/attention/front_end.hpp"
 #include "words/text.hpp"
 
 namespace cocktail::attention {
@@ -25,7 +25,8 @@ constexpr size_t kMaxFiles = 100'000;
 constexpr int kMaxHours = 100;
 
 double rms(const std::vector<float>& samples) {
-  return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) / kClipSamples);
+  return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) /
+                   models::kClipSamples);
 }
 
 /// Reads only headers, so that too much speech is refused before any of it is held.
@@ -41,25 +42,27 @@ void check_hours(const TalkerSettings& talker, const std::vector<fs::path>& file
 
 audio::Sound read_recording(const fs::path& path, const std::string& voice) {
   if (!voice.empty())
-    return audio::resample(audio::speak(voice, words::read_text(path), path).sound, kRateHz);
-  return fs::file_size(path) > 0 ? speech::read_speech(path, kRateHz) : audio::Sound{.rate_hz = kRateHz};
+    return audio::resample(audio::speak(voice, words::read_text(path), path).sound, models::kRateHz);
+  return fs::file_size(path) > 0 ? speech::read_speech(path, models::kRateHz)
+                                 : audio::Sound{.rate_hz = models::kRateHz};
 }
 
 audio::Sound trimmed(audio::Sound sound, std::array<double, 2> trim_s) {
   std::vector<float>& samples = sound.samples;
-  const int64_t head = std::llround(trim_s[0] * kRateHz);
-  const int64_t tail = std::llround(trim_s[1] * kRateHz);
-  if (head + tail >= std::ssize(samples)) return {.rate_hz = kRateHz};
+  const int64_t head = std::llround(trim_s[0] * models::kRateHz);
+  const int64_t tail = std::llround(trim_s[1] * models::kRateHz);
+  if (head + tail >= std::ssize(samples)) return {.rate_hz = models::kRateHz};
   samples.resize(samples.size() - tail);
   samples.erase(samples.begin(), samples.begin() + head);
   return sound;
 }
 
 Clip enrolment_clip(std::vector<Clip> clips, const fs::path& path) {
-  const bool long_enough = !clips.empty() && std::ssize(clips[0].samples) >= kFeatureFrames * kMelHopSamples;
+  const bool long_enough =
+      !clips.empty() && std::ssize(clips[0].samples) >= models::kFeatureFrames * models::kMelHopSamples;
   clips.resize(1);
-  clips[0].samples.resize(kClipSamples);
-  if (!long_enough || speech::drop_non_speech(clips, kRateHz) > 0) {
+  clips[0].samples.resize(models::kClipSamples);
+  if (!long_enough || speech::drop_non_speech(clips, models::kRateHz) > 0) {
     throw UserError(path.string(),
                     "is too short or silent for enrolment; it needs 2 s of the talker's own speech in its "
                     "first 4 s, after trim_s");
@@ -72,24 +75,43 @@ void write_clips(std::vector<Clip>& clips, double head_s, engine::TaskContext& t
   std::vector<int64_t> files(clips.size());
   std::vector<double> offsets(clips.size());
   std::vector<double> levels(clips.size());
-  out.reserve("stft", {clips.size(), kBins, kFrames, 2});
-  out.reserve("mel", {clips.size(), kMelFrames, kMelBands});
+  out.reserve("stft", {clips.size(), models::kBins, models::kFrames, 2});
+  out.reserve("mel", {clips.size(), models::kMelFrames, models::kMelBands});
   ThreadPool().run(clips.size(), task.threads(), [&](size_t i, int) {
-    thread_local dsp::Stft stft(kStft);
-    thread_local dsp::LogMel mel(kRateHz, kMelWindowSamples, kMelHopSamples, kMelBands);
+    thread_local dsp::Stft stft(models::kStft);
+    thread_local dsp::LogMel mel(models::kRateHz, models::kMelWindowSamples, models::kMelHopSamples,
+                                 models::kMelBands);
     std::vector<float> samples = std::move(clips[i].samples);
     const auto [low, high] = std::ranges::minmax(samples);
     for (float& sample : samples) sample /= std::max(-low, high);
-    const std::vector<std::complex<float>> spectrum = stft(samples, kFrames);
+    const std::vector<std::complex<float>> spectrum = stft(samples, models::kFrames);
     out.fill("stft", i, {reinterpret_cast<const float*>(spectrum.data()), 2 * spectrum.size()});
-    out.fill("mel", i, mel(samples, kMelFrames));
-    files[i] = clips[i].recording;
-    offsets[i] = head_s + clips[i].offset_s;
+    out.fill("mel", i, mel(samples, models::kMelFrames));
+    files[i] = clips[i].spans.front().recording;
+    offsets[i] = head_s + clips[i].spans.front().start_s;
     levels[i] = rms(samples);
   });
   out.array("file", files);
   out.array("offset_s", offsets);
   out.array("rms", levels);
+}
+
+void write_spans(const std::vector<Clip>& clips, double head_s, const std::vector<std::string>& hashes,
+                 store::Writer& out) {
+  std::vector<int64_t> owners;
+  std::vector<int64_t> files;
+  std::vector<double> seconds;
+  for (int64_t clip = 0; clip < std::ssize(clips); ++clip) {
+    for (const auto& [file, start_s, end_s] : clips[clip].spans) {
+      owners.push_back(clip);
+      files.push_back(file);
+      seconds.insert(seconds.end(), {head_s + start_s, head_s + end_s});
+    }
+  }
+  out.array("hash", hashes);
+  out.array("span/clip", owners);
+  out.array("span/file", files);
+  out.array("span/seconds", seconds, {owners.size(), 2});
 }
 
 /// What repeats is stored as a pause, so that the talker's speech counts once.
@@ -111,14 +133,15 @@ void write_signatures(std::vector<speech::Signature> signatures, const std::vect
 
 /// An enrolment recording, if there is one, is files[0]. `shared` has an entry for each file, or none.
 void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files,
-                const std::vector<speech::Repeats>& shared, engine::TaskContext& task) {
+                const std::vector<std::string>& hashes, const std::vector<speech::Repeats>& shared,
+                engine::TaskContext& task) {
   const auto enrols = [&](size_t file) { return file == 0 && talker.enrolment; };
   if (talker.voice.empty()) check_hours(talker, files);
   std::vector<audio::Sound> sounds(files.size());
   std::vector<speech::Signature> signatures(files.size());
   ThreadPool().run(files.size(), task.threads(), [&](size_t i, int) {
     sounds[i] = trimmed(read_recording(files[i], enrols(i) ? "" : talker.voice), talker.trim_s);
-    signatures[i] = speech::signature_of(sounds[i].samples, kRateHz);
+    signatures[i] = speech::signature_of(sounds[i].samples, models::kRateHz);
   });
   const std::vector<speech::Repeats> repeats = speech::find_repeats(signatures, task.threads());
 
@@ -129,7 +152,7 @@ void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files
     const audio::Sound sound = std::move(sounds[i]);
     speech::Repeats left_out = repeats[i];
     if (!shared.empty()) left_out.insert(left_out.end(), shared[i].begin(), shared[i].end());
-    repeated_s += speech::append_clips(sound, static_cast<int64_t>(i), left_out, kClipSamples, clips);
+    repeated_s += speech::append_clips(sound, static_cast<int64_t>(i), left_out, models::kClipSamples, clips);
     if (enrols(i)) enrolment = enrolment_clip(std::exchange(clips, {}), files[i]);
     if (!shared.empty()) continue;  // The files were named when the talker was first prepared.
     if (sound.samples.empty()) {
@@ -139,11 +162,12 @@ void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files
           fmt::format("{}: repeats {}; used once", files[i].string(), files[repeats[i][0].source].string()));
     }
   }
-  if (!clips.empty() && std::ssize(clips.back().samples) < kClipSamples) clips.pop_back();
-  task.output().attribute("/", "dropped", speech::drop_non_speech(clips, kRateHz, task.threads()));
+  if (!clips.empty() && std::ssize(clips.back().samples) < models::kClipSamples) clips.pop_back();
+  task.output().attribute("/", "dropped", speech::drop_non_speech(clips, models::kRateHz, task.threads()));
   task.output().attribute("/", "repeated_s", repeated_s);
   if (enrolment) clips.insert(clips.begin(), std::move(*enrolment));
   write_clips(clips, talker.trim_s[0], task);
+  write_spans(clips, talker.trim_s[0], hashes, task.output());
   write_signatures(std::move(signatures), repeats, task.output());
 }
 
@@ -161,6 +185,23 @@ std::vector<speech::Signature> read_signatures(const store::Reader& corpus) {
   return signatures;
 }
 
+std::vector<models::RecordingSpan> read_spans(const store::Reader& corpus, int64_t clips) {
+  const auto hashes = corpus.array<std::string>("hash");
+  const auto owners = corpus.array<int64_t>("span/clip");
+  const auto files = corpus.array<int64_t>("span/file");
+  const auto seconds = corpus.array<double>("span/seconds");
+  std::vector<models::RecordingSpan> spans;
+  for (size_t i = 0; i < owners.size() && owners[i] < clips; ++i) {
+    const models::RecordingSpan span{hashes[files[i]], seconds[2 * i], seconds[2 * i + 1]};
+    if (!spans.empty() && spans.back().hash == span.hash && spans.back().end_s == span.start_s) {
+      spans.back().end_s = span.end_s;
+    } else {
+      spans.push_back(span);
+    }
+  }
+  return spans;
+}
+
 Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner, const SharedSpeech& shared) {
   std::vector<fs::path> files;
   if (talker.enrolment) files.push_back(*talker.enrolment);
@@ -174,16 +215,19 @@ Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner, co
   Fingerprint settings;
   settings.add("voice", talker.voice).add("enrolment", talker.enrolment.has_value());
   settings.add("head_s", talker.trim_s[0]).add("tail_s", talker.trim_s[1]);
-  for (const fs::path& file : files) settings.add("file", planner.input(file));
+  std::vector<std::string> hashes;
+  for (const fs::path& file : files) settings.add("file", hashes.emplace_back(planner.input(file)));
   for (const speech::Repeats& repeats : shared.repeats)
     settings.add("shared", hash_values<speech::Repeat>(repeats));
 
   const engine::TaskId task = planner.prepare(
       {.name = "attention/corpus/" + talker.name + (shared.repeats.empty() ? "" : " beside " + shared.with),
        .kind = "corpus",
-       .revision = 3,
+       .revision = 4,
        .settings = settings,
-       .run = [=](engine::TaskContext& context) { make_clips(talker, files, shared.repeats, context); }});
+       .run = [=](engine::TaskContext& context) {
+         make_clips(talker, files, hashes, shared.repeats, context);
+       }});
   const store::Reader file = planner.read(task);
   return {task, files, static_cast<int64_t>(file.shape("rms")[0]), file.attribute<int64_t>("/", "dropped"),
           file.attribute<double>("/", "repeated_s")};

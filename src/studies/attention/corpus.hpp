@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/planner.hpp"
+#include "models/description.hpp"
 #include "speech/repeats.hpp"
 #include "studies/attention/settings.hpp"
 
@@ -13,6 +14,8 @@ namespace cocktail::attention {
 ///   file      (clip): the index in `files` of the recording in which the clip starts
 ///   offset_s  (clip): where in that recording
 ///   rms       (clip): after scaling to peak 1
+///   hash      (file): of its contents
+///   span/     `clip`, `file` and `seconds` (start, end) of each stretch of a recording that is in a clip
 ///   signature/  those of the files, one after another
 struct Corpus {
   engine::TaskId task;
@@ -33,6 +36,9 @@ struct SharedSpeech {
 
 /// Of each file, in which only the first occurrence of any speech is active.
 std::vector<speech::Signature> read_signatures(const store::Reader& corpus);
+
+/// The sound in the first `clips` clips, with stretches that adjoin made one.
+std::vector<models::RecordingSpan> read_spans(const store::Reader& corpus, int64_t clips);
 
 Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner,
                       const SharedSpeech& shared = {});

@@ -3,16 +3,18 @@
 #include <ATen/ops/empty.h>
 #include <ATen/ops/stack.h>
 
-#include "studies/attention/front_end.hpp"
+#include "models/front_end.hpp"
+#include "models/unmixing.hpp"
 #include "studies/attention/tasks.hpp"
 #include "studies/attention/trials.hpp"
-#include "studies/attention/unmixing.hpp"
 
 namespace cocktail::attention {
 namespace {
 
-TrainedNetwork load(const Test& test, const engine::TaskContext& task) {
-  return {read_weights(task.input(2), test.snapshot), {.gpu = task.gpu(), .precision = test.precision}};
+models::TrainedNetwork load(const Test& test, const engine::TaskContext& task) {
+  return {
+      models::load_model(task.input(2).array<uint8_t>(network_array(test.snapshot)), "the trained network"),
+      {.gpu = task.gpu(), .precision = test.precision}};
 }
 
 /// Scale-invariant signal-to-distortion ratio (Le Roux et al. 2019) of each waveform.
@@ -23,11 +25,11 @@ at::Tensor si_sdr_db(const at::Tensor& estimate, const at::Tensor& reference) {
 }
 
 /// (unattended, attention, frequency, time).
-at::Tensor example_recovered(const TrainedNetwork& network, const at::Tensor& mixture) {
-  const at::Tensor example = at::empty({2, 3, kBins, kFrames}, network.parameter_options());
-  example.narrow(1, 0, 2).copy_(network.recover(mixture));
-  const Condition none{"none", std::vector<uint8_t>(network.variant().stages.size())};
-  for (const Unattended unattended : {Unattended::kOne, Unattended::kMean}) {
+at::Tensor example_recovered(const models::TrainedNetwork& network, const at::Tensor& mixture) {
+  const at::Tensor example = at::empty({2, 3, models::kBins, models::kFrames}, network.parameter_options());
+  example.narrow(1, 0, 2).copy_(network.recover(mixture, {0, 1}));
+  const models::GatedStages none(network.variant().stages.size());
+  for (const models::Unattended unattended : {models::Unattended::kOne, models::Unattended::kMean}) {
     network.recover(mixture, {none}, unattended, {0}, [&](size_t, size_t, const at::Tensor& recovered) {
       example[fmt::underlying(unattended)][2].copy_(recovered[0]);
     });
@@ -38,7 +40,7 @@ at::Tensor example_recovered(const TrainedNetwork& network, const at::Tensor& mi
 }  // namespace
 
 void EvaluationTask::operator()(engine::TaskContext& task) const {
-  const TrainedNetwork network = load(test, task);
+  const models::TrainedNetwork network = load(test, task);
   const int64_t trials = std::ssize(test.trials);
   const at::Tensor correlation =
       at::empty({std::ssize(conditions), trials, 2, 2}, network.parameter_options());
@@ -61,19 +63,20 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
     using Talkers = std::vector<size_t>;
     for (const Talkers& talkers :
          ratio_db.value_or(0) != 0 ? std::vector<Talkers>{{0}, {1}} : std::vector<Talkers>{{0, 1}})
-      network.recover(spectrogram_of(batch.mixture(ratio_db, talkers[0])), conditions, unattended, talkers,
-                      measure);
+      network.recover(models::spectrogram_of(batch.mixture(ratio_db, talkers[0])), gated_stages(conditions),
+                      unattended, talkers, measure);
   });
   write_tensor(task.output(), "correlation", correlation);
   write_tensor(task.output(), "squared_error", squared_error);
 }
 
 void SelectivityTask::operator()(engine::TaskContext& task) const {
-  const TrainedNetwork network = load(test, task);
+  const models::TrainedNetwork network = load(test, task);
   const at::Tensor correlation = at::empty(
       {std::ssize(network.variant().stages), std::ssize(test.trials), 2, 2}, network.parameter_options());
   for_each_batch(task, test.trials, network.parameter_options(), [&](const TrialBatch& batch) {
-    const at::Tensor sounds = at::cat({spectrogram_of(batch.mixture()).unsqueeze(1), batch.clean()}, 1);
+    const at::Tensor sounds =
+        at::cat({models::spectrogram_of(batch.mixture()).unsqueeze(1), batch.clean()}, 1);
     for (int64_t trial = 0; trial < sounds.size(0); ++trial) {
       for (int64_t attended = 0; attended < 2; ++attended) {
         const std::vector<at::Tensor> stages = network.activity(sounds[trial], attended);
@@ -91,16 +94,16 @@ void SelectivityTask::operator()(engine::TaskContext& task) const {
 }
 
 void SeparationTask::operator()(engine::TaskContext& task) const {
-  const TrainedNetwork network = load(test, task);
+  const models::TrainedNetwork network = load(test, task);
   const at::Tensor improvement = at::empty({std::ssize(test.trials), 2}, at::kFloat);
   for_each_batch(task, test.trials, network.parameter_options(), [&](const TrialBatch& batch) {
     const at::Tensor mixture = batch.mixture();
-    const at::Tensor mask = first_talkers_mask(network, mixture).unsqueeze(-1);
-    const at::Tensor mixed = waveforms_of(mixture, kClipSamples);
-    const at::Tensor first = waveforms_of(mixture.mul(mask), kClipSamples);
+    const at::Tensor mask = models::first_talkers_mask(network, mixture).unsqueeze(-1);
+    const at::Tensor mixed = models::waveforms_of(mixture, models::kClipSamples);
+    const at::Tensor first = models::waveforms_of(mixture.mul(mask), models::kClipSamples);
     const std::array voices = {first, mixed.sub(first)};
     for (int64_t talker = 0; talker < 2; ++talker) {
-      const at::Tensor reference = waveforms_of(batch.stfts[talker], kClipSamples);
+      const at::Tensor reference = models::waveforms_of(batch.stfts[talker], models::kClipSamples);
       batch.part_of(improvement, 0)
           .select(1, talker)
           .copy_(si_sdr_db(voices[talker], reference).sub(si_sdr_db(mixed, reference)));
@@ -108,7 +111,7 @@ void SeparationTask::operator()(engine::TaskContext& task) const {
     if (batch.first > 0) return;
     write_tensor(task.output(), "example_audio", at::stack({voices[0][0], voices[1][0]}));
     write_tensor(task.output(), "example_recovered",
-                 example_recovered(network, spectrogram_of(mixture.slice(0, 0, 1))));
+                 example_recovered(network, models::spectrogram_of(mixture.slice(0, 0, 1))));
   });
   write_tensor(task.output(), "si_sdr_improvement", improvement);
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "studies/attention/front_end.hpp"
+#include "models/front_end.hpp"
 #include "studies/attention/pair.hpp"
 #include "studies/attention/tasks.hpp"
 
@@ -26,14 +26,19 @@ class TaskMaker {
   TaskId features(RandomKey key) const {
     const auto [hidden, layers] = settings_.feature_net;
     const PhaseSettings& phase = settings_.feature_phase;
-    const auto weights = static_cast<double>(4 * hidden * (kMelBands + (2 * layers - 1) * hidden));
+    const auto weights = static_cast<double>(4 * hidden * (models::kMelBands + (2 * layers - 1) * hidden));
     // LibTorch's LSTM rounds differently on different numbers of threads, so it gets one.
     return add({.name = "features",
                 .kind = "features",
-                .revision = 2,
+                .revision = 3,
                 .settings = describe(phase, key).add("hidden", hidden).add("layers", layers),
                 .expected_seconds = 1 + static_cast<double>(phase.steps * phase.batch) * weights * 1e-8,
-                .run = FeatureTask{settings_.feature_net, phase, plan_.split, key}});
+                .run = FeatureTask{settings_.feature_net,
+                                   phase,
+                                   plan_.split,
+                                   key,
+                                   {{"feature_steps", fmt::to_string(phase.steps)},
+                                    {"feature_learning_rate", fmt::to_string(phase.learning_rate)}}}});
   }
 
   TaskId baselines() const {
@@ -49,7 +54,7 @@ class TaskMaker {
   }
 
   RepeatPlan repeat(const VariantPlan& own, int64_t index, RandomKey key) const {
-    const Variant& variant = own.variant;
+    const models::Variant& variant = own.variant;
     const std::string name = variant.name() + (settings_.repeats > 1 ? fmt::format("/{}", index) : "");
     RepeatPlan plan{};
     std::vector<TaskId> needs = {plan_.features};
@@ -73,7 +78,7 @@ class TaskMaker {
       }
       for (int64_t way = 0; way < std::ssize(settings_.unattended); ++way) {
         place["unattended"] = way;
-        const Unattended unattended = settings_.unattended[way];
+        const models::Unattended unattended = settings_.unattended[way];
         for (int64_t ratio = 0; ratio < std::ssize(settings_.ratios_db); ++ratio) {
           place["tmr_db"] = ratio;
           plan.evaluations.push_back(
@@ -90,7 +95,7 @@ class TaskMaker {
  private:
   struct Trained {
     std::string name;
-    const Variant& variant;
+    const models::Variant& variant;
     TaskId task;
   };
 
@@ -110,8 +115,23 @@ class TaskMaker {
         .add("key", key.value());
   }
 
+  models::TrainingSettings recorded_settings() const {
+    const PhaseSettings& phase = settings_.mixture_phase;
+    models::TrainingSettings settings = {
+        {"clean_steps", fmt::to_string(settings_.clean_phase.steps)},
+        {"mixture_steps", fmt::to_string(phase.steps)},
+        {"batch", fmt::to_string(phase.batch)},
+        {"learning_rate", fmt::to_string(phase.learning_rate)},
+        {"schedule", kScheduleNames[fmt::underlying(phase.schedule)]},
+        {"optimiser", phase.muon_learning_rate ? "muon" : "adam"},
+        {"precision", plan_.precision == nn::Precision::kBf16 ? "bf16" : "fp32"}};
+    if (phase.muon_learning_rate)
+      settings.emplace_back("muon_learning_rate", fmt::to_string(*phase.muon_learning_rate));
+    return settings;
+  }
+
   /// Phase 2 needs only the corpora.
-  TaskId training(const std::string& name, const Variant& variant, const std::vector<TaskId>& needs,
+  TaskId training(const std::string& name, const models::Variant& variant, const std::vector<TaskId>& needs,
                   RandomKey key) const {
     const bool on_mixtures = !needs.empty();
     const PhaseSettings& phase = on_mixtures ? settings_.mixture_phase : settings_.clean_phase;
@@ -120,23 +140,24 @@ class TaskMaker {
     settings.add("stages", variant.stage_table()).add("k", variant.k).add("m", variant.m);
     settings.add("precision", fmt::underlying(plan_.precision));
     // What a phase does not use stays out of its key, so controls of the gates share their clean phase.
-    const Controls& controls = variant.controls;
+    const models::Controls& controls = variant.controls;
     const std::set<int64_t> snapshots = on_mixtures ? settings_.profile_steps : std::set<int64_t>();
     if (!controls.skips) settings.add("skips", false);
     if (on_mixtures && controls.frozen) settings.add("frozen", true);
     if (on_mixtures && controls.channel_gates) settings.add("channel_gates", true);
     if (on_mixtures && !controls.gateless.empty()) settings.add("gateless", controls.gateless);
     if (!snapshots.empty()) settings.add("snapshots", snapshots);
-    return add(
-        {.name = name + "/" + kind,
-         .kind = kind,
-         .settings = settings,
-         .needs = needs,
-         .expected_seconds = 0.2 + static_cast<double>(phase.steps * phase.batch) * kStepsPerForward *
-                                       variant.forward_seconds(),
-         .resource = Resource::kSpareCores,
-         .run = TrainingTask{variant, on_mixtures, phase, plan_.split, plan_.precision, key, snapshots},
-         .family = variant.base_name()});
+    return add({.name = name + "/" + kind,
+                .kind = kind,
+                .revision = 2,
+                .settings = settings,
+                .needs = needs,
+                .expected_seconds = 0.2 + static_cast<double>(phase.steps * phase.batch) * kStepsPerForward *
+                                              variant.forward_seconds(),
+                .resource = Resource::kSpareCores,
+                .run = TrainingTask{variant, on_mixtures, phase, plan_.split, plan_.precision, key, snapshots,
+                                    recorded_settings()},
+                .family = variant.base_name()});
   }
 
   TaskId evaluation(const Trained& trained, std::string label, const EvaluationTask& task) const {
@@ -144,7 +165,7 @@ class TaskMaker {
     for (const Condition& condition : task.conditions) settings.add("gated", condition.gated);
     add_ratio(task.ratio_db, settings);
     if (task.ratio_db) label += fmt::format(" at {} dB", *task.ratio_db);
-    if (task.unattended == Unattended::kMean) {
+    if (task.unattended == models::Unattended::kMean) {
       settings.add("unattended", "mean");
       label += " with mean gains";
     }
@@ -208,7 +229,7 @@ Plan plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planne
   const TaskMaker maker(plan, planner);
   plan.features = maker.features(key.child("features"));
   plan.baselines = maker.baselines();
-  for (const Variant& variant : settings.variants) {
+  for (const models::Variant& variant : settings.variants) {
     VariantPlan& own = plan.variants.emplace_back(
         VariantPlan{variant, make_conditions(variant.has_gate(), settings.conditions),
                     make_conditions(variant.has_gate(), {.single = true, .left_out = true})});

@@ -23,7 +23,7 @@ struct RepeatPlan {
 };
 
 struct VariantPlan {
-  Variant variant;
+  models::Variant variant;
   std::vector<Condition> conditions;
   std::vector<Condition> profile_conditions;
   std::vector<RepeatPlan> repeats;

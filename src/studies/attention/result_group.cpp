@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "studies/attention/front_end.hpp"
+#include "models/front_end.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -41,9 +41,10 @@ ResultGroup::ResultGroup(std::string path, const std::vector<Plan>& plans, store
   scale("source", kTalkerNames);
   scale("attended", kTalkerNames);
   index_scale("trial", trial_count(plans));
-  scale("frequency", evenly(kBins, kStft.first_bin, kRateHz, kStft.window_samples), "Hz");
-  scale("time", evenly(kFrames, 0, kStft.hop_samples, kRateHz), "s");
-  scale("sample", evenly(kClipSamples, 0, 1, kRateHz), "s");
+  scale("frequency",
+        evenly(models::kBins, models::kStft.first_bin, models::kRateHz, models::kStft.window_samples), "Hz");
+  scale("time", evenly(models::kFrames, 0, models::kStft.hop_samples, models::kRateHz), "s");
+  scale("sample", evenly(models::kClipSamples, 0, 1, models::kRateHz), "s");
 
   const Settings& settings = plans[0].settings;
   if (settings.unattended.size() > 1) scale("unattended", kUnattendedNames);

@@ -2,41 +2,29 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "audio/output.hpp"
 #include "core/errors.hpp"
-#include "core/files.hpp"
-#include "nn/weights_file.hpp"
-#include "studies/attention/front_end.hpp"
-#include "studies/attention/unmixing.hpp"
-#include "studies/attention/weights_folder.hpp"
+#include "models/front_end.hpp"
+#include "models/unmixing.hpp"
+#include "studies/attention/model_choice.hpp"
 
 namespace cocktail::attention {
 namespace {
 
 namespace fs = std::filesystem;
 
-TrainedNetwork load_network(const SeparationRequest& request) {
-  const fs::path path = weights_path(request.folder, request.pair, request.variant, request.repeat);
-  if (!fs::exists(path)) {
-    std::vector<std::string> found;
-    for (const fs::path& file : exported_weights(request.folder)) {
-      if (file.stem() != kFeatureNetName)
-        found.push_back(file.lexically_relative(request.folder / "weights"));
-    }
-    throw UserError(path.string(),
-                    found.empty()
-                        ? "does not exist; give the output folder of a sweep that has trained a network"
-                        : fmt::format("does not exist; with --variant, --repeat and --pair, choose among {}",
-                                      fmt::join(found, ", ")));
+size_t talker_of(const std::vector<std::string>& talkers, const SeparationRequest& request) {
+  if (talkers.size() != 2) {
+    throw UserError(
+        request.model.path.string(),
+        fmt::format("has {} talkers; --attend needs a network that was trained on two", talkers.size()));
   }
-  const std::string bytes = read_file(path, size_t{1} << 34);
-  try {
-    return {nn::load_weights({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}),
-            {.threads = [count = request.threads] { return count; }}};
-  } catch (const std::exception&) {
-    throw UserError(path.string(),
-                    "is damaged, or is not an attention network; run the sweep again to restore it");
-  }
+  const auto found = std::ranges::find(talkers, request.attend);
+  if (found == talkers.end())
+    throw UserError("--attend", fmt::format("is '{}'; use {}", request.attend, fmt::join(talkers, " or ")));
+  return found - talkers.begin();
 }
 
 }  // namespace
@@ -48,11 +36,12 @@ void separate(const SeparationRequest& request) {
   if (fs::is_directory(request.output))
     throw UserError(request.output.string(), "is a folder; name the file to write");
   const audio::OutputFile output(request.output);
-  const TrainedNetwork network = load_network(request);
-  const audio::Sound mixture = audio::read_sound(request.mixture, kRateHz);
+  const models::Model model = read_chosen(request.model);
+  const size_t talker = talker_of(model.description.talkers, request);
+  const models::TrainedNetwork network(model, {.threads = [count = request.threads] { return count; }});
+  const audio::Sound mixture = audio::read_sound(request.mixture, models::kRateHz);
   if (mixture.samples.empty()) throw UserError(request.mixture.string(), "holds no sound");
-  const size_t talker = request.attend == kTalkerNames[0] ? 0 : 1;
-  output.write({attended_voice(network, mixture.samples, talker), kRateHz});
+  output.write({models::attended_voice(network, mixture.samples, talker), models::kRateHz});
 }
 
 }  // namespace cocktail::attention

@@ -5,14 +5,20 @@
 
 namespace cocktail::attention {
 
-struct SeparationRequest {
-  /// A sweep's output folder.
-  std::filesystem::path folder;
+/// How the user names a trained network.
+struct ModelChoice {
+  /// A model file, or a sweep's output folder, among whose networks the rest choose.
+  std::filesystem::path path;
+  /// "n6k1m0", "n6k1m0,learning_rate=0.001", or empty for any.
   std::string variant;
-  /// Empty if the sweep had no `pairs`.
+  /// "ben+anna", or empty for any.
   std::string pair;
   int repeat = 0;
-  /// "sp1" or "sp2".
+};
+
+struct SeparationRequest {
+  ModelChoice model;
+  /// One of the model's talkers.
   std::string attend;
   std::filesystem::path mixture;
   std::filesystem::path output;

@@ -74,9 +74,9 @@ void read_tests(const Setting& section, Settings& settings) {
   }
   // A stage alone says little of gates that work together.
   settings.conditions.left_out = settings.conditions.single;
-  std::set<Unattended> unattended;
+  std::set<models::Unattended> unattended;
   for (const Setting& item : section["unattended"].some_items("one"))
-    unattended.insert(item.choice_as<Unattended>(kUnattendedNames));
+    unattended.insert(item.choice_as<models::Unattended>(kUnattendedNames));
   settings.unattended.assign(unattended.begin(), unattended.end());
 
   settings.ratios_db = {std::nullopt};
@@ -137,7 +137,7 @@ void refuse_too_many_tests(const Setting& section, const Settings& settings, siz
                     networks, kMaxNetworks));
   }
   double conditions = 0;
-  for (const Variant& variant : settings.variants) {
+  for (const models::Variant& variant : settings.variants) {
     const size_t gates = variant.stages.size() - variant.controls.gateless.size();
     conditions += static_cast<double>(settings.conditions.subsets ? size_t{1} << gates : 3 * gates);
   }
@@ -165,7 +165,7 @@ std::vector<Settings> read_settings(const Setting& section) {
                           feature_net["layers"].integer({1, 8}, 3)};
   read_training(section["training"], settings);
   read_tests(section, settings);
-  const auto frozen = [](const Variant& variant) { return variant.controls.frozen; };
+  const auto frozen = [](const models::Variant& variant) { return variant.controls.frozen; };
   if (settings.clean_phase.steps == 0 && std::ranges::any_of(settings.variants, frozen))
     section["training"]["clean_steps"].refuse("is 0, so a frozen variant would never be trained; raise it");
 

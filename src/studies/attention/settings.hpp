@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "config/setting.hpp"
+#include "models/variant.hpp"
 #include "nn/precision.hpp"
 #include "studies/attention/conditions.hpp"
-#include "studies/attention/variant.hpp"
 
 namespace cocktail::attention {
 
@@ -39,11 +39,6 @@ struct PhaseSettings {
   std::optional<double> muon_learning_rate;
 };
 
-struct FeatureNetSize {
-  int64_t hidden;
-  int64_t layers;
-};
-
 /// The target's RMS level over the masker's, in dB. Without one, both are mixed at a peak of 1, as in
 /// training.
 using TargetToMasker = std::optional<double>;
@@ -53,15 +48,15 @@ struct Settings {
   /// "ben+anna", or empty if the sweep has no `pairs`.
   std::string pair;
   std::array<TalkerSettings, 2> talkers;
-  std::vector<Variant> variants;
+  std::vector<models::Variant> variants;
   ConditionFamilies conditions;
-  std::vector<Unattended> unattended;
+  std::vector<models::Unattended> unattended;
   std::vector<TargetToMasker> ratios_db;
   /// Steps of phase 3, before its last, after which the single stages are evaluated too.
   std::set<int64_t> profile_steps;
   bool selectivity;
   int64_t repeats;
-  FeatureNetSize feature_net;
+  models::FeatureNetSize feature_net;
   PhaseSettings feature_phase;
   PhaseSettings clean_phase;
   PhaseSettings mixture_phase;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/context.hpp"
+#include "models/description.hpp"
 #include "studies/attention/split.hpp"
 
 /// What the study's tasks do. The first two inputs of each are the talkers' corpora.
@@ -9,24 +10,35 @@ namespace cocktail::attention {
 /// Phase 1. Writes `weights`, `loss` (step), `embeddings` (talker, kEmbeddingSize) and the attribute
 /// `accuracy`, the fraction of test clips whose talker it names.
 struct FeatureTask {
-  FeatureNetSize size;
+  models::FeatureNetSize size;
   PhaseSettings phase;
   Split split;
   RandomKey key;
+  /// For the model file. All must be in the key of this task.
+  models::TrainingSettings settings;
 
   void operator()(engine::TaskContext& task) const;
 };
 
-/// Phase 2 or 3. Phase 3's further inputs are phase 1 and, unless it was skipped, phase 2. Writes `weights`,
-/// the same after each step in `snapshots`, `loss` (step) and the attribute `parameters`.
+/// The array in which phase 3 keeps its network, as it was at the end or after a step. That is a model file
+/// without the cue encoder, which is larger than the network and which no test needs.
+inline std::string network_array(std::optional<int64_t> step = {}) {
+  return step ? fmt::format("network_{}", *step) : "network";
+}
+
+/// Phase 2 or 3. Phase 3's further inputs are phase 1 and, unless it was skipped, phase 2. Both write `loss`
+/// (step) and the attribute `parameters`. Phase 2 writes its bare `state`. Phase 3 writes the whole model
+/// file as `weights`, and network_array() at the end and after each step in `snapshots`.
 struct TrainingTask {
-  Variant variant;
+  models::Variant variant;
   bool on_mixtures;
   PhaseSettings phase;
   Split split;
   nn::Precision precision;
   RandomKey key;
   std::set<int64_t> snapshots;
+  /// For the model file. All must be in the key of this task or of one that it needs.
+  models::TrainingSettings settings;
 
   void operator()(engine::TaskContext& task) const;
 };
@@ -44,7 +56,7 @@ struct Test {
 struct EvaluationTask {
   Test test;
   std::vector<Condition> conditions;
-  Unattended unattended;
+  models::Unattended unattended;
   TargetToMasker ratio_db;
 
   void operator()(engine::TaskContext& task) const;

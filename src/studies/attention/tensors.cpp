@@ -2,16 +2,7 @@
 
 #include <ATen/ops/from_blob.h>
 
-#include "nn/weights_file.hpp"
-
 namespace cocktail::attention {
-namespace {
-
-std::string weights_name(std::optional<int64_t> step) {
-  return step ? fmt::format("weights_{}", *step) : "weights";
-}
-
-}  // namespace
 
 at::Tensor map_tensor(const store::Reader& file, const std::string& name) {
   const std::vector<size_t> shape = file.shape(name);
@@ -27,25 +18,8 @@ void write_tensor(store::Writer& file, const std::string& name, const at::Tensor
              {values.sizes().begin(), values.sizes().end()});
 }
 
-nn::StateDict read_weights(const store::Reader& file, std::optional<int64_t> step) {
-  return nn::load_weights(file.array<uint8_t>(weights_name(step)));
-}
-
-void write_weights(store::Writer& file, const nn::StateDict& state, std::optional<int64_t> step) {
-  for (const auto& [name, tensor] : state) {
-    if (!std::isfinite(tensor.sum().item<double>()))
-      throw std::runtime_error(name + " is not finite; lower the learning rates");
-  }
-  file.array(weights_name(step), nn::save_weights(state));
-}
-
 Stfts corpus_stfts(const engine::TaskContext& task, const at::TensorOptions& options) {
   return {map_tensor(task.input(0), "stft").to(options), map_tensor(task.input(1), "stft").to(options)};
-}
-
-at::Tensor spectrogram_of(const at::Tensor& stft) {
-  const at::Tensor squares = stft.mul(stft);
-  return squares.select(-1, 0).add(squares.select(-1, 1)).mul_(4).clamp_min_(1).log10_();
 }
 
 at::Tensor standardise(const at::Tensor& tensor, int64_t dimensions) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/context.hpp"
-#include "nn/parameters.hpp"
+#include "models/spectrogram.hpp"
 #include "studies/attention/split.hpp"
 
 /// Between tensors and task files.
@@ -11,19 +11,11 @@ namespace cocktail::attention {
 at::Tensor map_tensor(const store::Reader& file, const std::string& name);
 void write_tensor(store::Writer& file, const std::string& name, const at::Tensor& tensor);
 
-/// A task's final weights, or its snapshot after a step.
-nn::StateDict read_weights(const store::Reader& file, std::optional<int64_t> step = {});
-/// Refuses values that are not finite.
-void write_weights(store::Writer& file, const nn::StateDict& state, std::optional<int64_t> step = {});
-
 /// (clip, kBins, kFrames, 2) for each talker.
 using Stfts = std::array<at::Tensor, 2>;
 
 /// All clips of the corpora that are a task's first two inputs.
 Stfts corpus_stfts(const engine::TaskContext& task, const at::TensorOptions& options);
-
-/// log10(max(|2X|², 1)). A mixture's STFT is the sum of its parts'.
-at::Tensor spectrogram_of(const at::Tensor& stft);
 
 /// The last `dimensions` as one, centred and of length 1, in double precision. NaN if they are constant.
 at::Tensor standardise(const at::Tensor& tensor, int64_t dimensions = 2);

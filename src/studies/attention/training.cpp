@@ -3,9 +3,11 @@
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros_like.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "nn/weights_file.hpp"
 #include "studies/attention/tasks.hpp"
 
 namespace cocktail::attention {
@@ -21,6 +23,18 @@ double relative_rate(Schedule schedule, double part) {
   constexpr double kFalling = 0.7;
   return schedule == Schedule::kOneCycle ? ease((1 - part) / (1 - rising))
                                          : std::min(1.0, (1 - part) / kFalling);
+}
+
+/// Adds the cue encoder of phase 1, which trained on the same clips as the network.
+models::Model completed(models::Model model, const models::TrainingSettings& settings,
+                        const store::Reader& features) {
+  models::Model encoder = models::load_model(features.array<uint8_t>("weights"), "FeatureNet");
+  model.cue_encoder = std::move(encoder.cue_encoder);
+  model.description.cue_encoder = encoder.description.cue_encoder;
+  model.description.spans = std::move(encoder.description.spans);
+  model.description.settings = std::move(encoder.description.settings);
+  std::ranges::copy(settings, std::back_inserter(model.description.settings));
+  return model;
 }
 
 }  // namespace
@@ -69,23 +83,38 @@ void run_steps(engine::TaskContext& task, nn::Optimiser& optimiser, nn::StateDic
   write_tensor(task.output(), "loss", optimiser.losses());
 }
 
-void training_step(const Network& network, nn::Optimiser& optimiser, const at::Tensor& batches,
+void training_step(const models::Network& network, nn::Optimiser& optimiser, const at::Tensor& batches,
                    const Stfts& stfts, const at::Tensor& embeddings) {
   const at::Tensor batch = optimiser.current(batches);
   const at::Tensor first = stfts[0].index_select(0, batch[1]);
   const at::Tensor second = stfts[1].index_select(0, batch[2]);
-  const at::Tensor target = spectrogram_of(first.where(batch[0].eq(0).view({-1, 1, 1, 1}), second));
-  optimiser.step(network.attention ? network.learn(spectrogram_of(first.add(second)), target,
+  const at::Tensor target = models::spectrogram_of(first.where(batch[0].eq(0).view({-1, 1, 1, 1}), second));
+  optimiser.step(network.attention ? network.learn(models::spectrogram_of(first.add(second)), target,
                                                    embeddings.index_select(0, batch[0]))
                                    : network.learn(target, target, {}));
+}
+
+void require_finite(const nn::StateDict& state) {
+  for (const auto& [name, tensor] : state) {
+    if (!std::isfinite(tensor.sum().item<double>()))
+      throw std::runtime_error(name + " is not finite; lower the learning rates");
+  }
+}
+
+std::vector<models::RecordingSpan> training_spans(const engine::TaskContext& task, const Split& split) {
+  std::vector<models::RecordingSpan> spans;
+  for (size_t talker = 0; talker < split.clips.size(); ++talker)
+    std::ranges::move(read_spans(task.input(talker), split.first_test(talker)), std::back_inserter(spans));
+  return spans;
 }
 
 void TrainingTask::operator()(engine::TaskContext& task) const {
   const auto backend = nn::make_backend(
       {.gpu = task.gpu(), .precision = precision, .threads = [&] { return task.threads(); }});
-  Network network(variant, on_mixtures, *backend);
+  models::Network network(variant, on_mixtures, *backend);
   network.layers.initialise(key.child("weights"));
-  if (task.input_count() > 3) network.layers.load(read_weights(task.input(3)));
+  if (task.input_count() > 3)
+    network.layers.load(nn::load_weights(task.input(3).array<uint8_t>("state")).tensors);
   network.layers.use_running_statistics();  // Only a frozen network goes on using them.
   const at::Tensor embeddings =
       on_mixtures ? map_tensor(task.input(2), "embeddings").to(backend->parameter_options()) : at::Tensor();
@@ -115,17 +144,28 @@ void TrainingTask::operator()(engine::TaskContext& task) const {
     for (const auto& [part, tensor] : live) snapshot(part, number).copy_(tensor);
   });
 
-  const auto save = [&](std::optional<int64_t> at) {
-    nn::StateDict weights = weights_of(network, variant);
-    if (on_mixtures) weights["embeddings"] = embeddings.cpu().clone();
-    write_weights(task.output(), weights, at);
+  store::Writer& out = task.output();
+  out.attribute("/", "parameters", network.layers.parameters.count());
+  const auto finite_state = [&] {
+    nn::StateDict weights = network.layers.state();
+    require_finite(weights);
+    return weights;
   };
-  save({});
+  // Controls of the gates share one clean phase, so its file may not describe the variant.
+  if (!on_mixtures) return out.array("state", nn::save_weights({finite_state()}));
+
+  const auto save_network = [&](std::optional<int64_t> at) {
+    models::Model model{{.variant = variant, .talkers = {kTalkerNames.begin(), kTalkerNames.end()}},
+                        finite_state()};
+    model.network["embeddings"] = embeddings.cpu().clone();
+    out.array(network_array(at), models::save_model(model));
+    return model;
+  };
+  out.array("weights", models::save_model(completed(save_network({}), settings, task.input(2))));
   for (const int64_t at : snapshots) {
     for (const auto& [part, tensor] : live) tensor.copy_(snapshot(part, at));
-    save(at);
+    save_network(at);
   }
-  task.output().attribute("/", "parameters", network.layers.parameters.count());
 }
 
 }  // namespace cocktail::attention

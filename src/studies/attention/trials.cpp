@@ -7,7 +7,7 @@
 
 namespace cocktail::attention {
 
-at::Tensor TrialBatch::clean() const { return spectrogram_of(at::stack(stfts, 1)); }
+at::Tensor TrialBatch::clean() const { return models::spectrogram_of(at::stack(stfts, 1)); }
 
 TrialBatch TrialBatch::levelled_for(TargetToMasker ratio_db) const {
   if (!ratio_db) return *this;

@@ -72,7 +72,7 @@ class VariantWriter {
   }
 
   void write_description(engine::TaskId trained) {
-    const Variant& variant = plan_.variant;
+    const models::Variant& variant = plan_.variant;
     const std::string& path = group_.path();
     group_.index_scale("repeat", settings_.repeats);
     group_.index_scale("stage", std::ssize(variant.stages), 1);

@@ -19,24 +19,25 @@ constexpr size_t kMaxVariants = 10'000;
   variants.refuse(fmt::format("makes more than {} variants; split the sweep", kMaxVariants));
 }
 
-std::vector<Stage> read_stage_table(const Setting& table) {
-  std::vector<Stage> stages;
+std::vector<models::Stage> read_stage_table(const Setting& table) {
+  std::vector<models::Stage> stages;
   for (const Setting& row : table.items()) {
     const std::vector<Setting> sizes = row.items();
     if (sizes.size() != 3) row.refuse("needs three numbers, [channels, frequency, time]");
-    const Stage below = stages.empty() ? Stage{1, kBins, kFrames} : stages.back();
+    const models::Stage below =
+        stages.empty() ? models::Stage{1, models::kBins, models::kFrames} : stages.back();
     // S1 keeps the spectrogram's size, and a norm needs more than one value per channel.
     stages.push_back({sizes[0].integer({1, kMaxChannels}),
-                      sizes[1].integer({stages.empty() ? kBins : 2, below.frequency}),
-                      sizes[2].integer({stages.empty() ? kFrames : 1, below.time})});
+                      sizes[1].integer({stages.empty() ? models::kBins : 2, below.frequency}),
+                      sizes[2].integer({stages.empty() ? models::kFrames : 1, below.time})});
   }
   return stages;
 }
 
-std::map<int64_t, std::vector<Stage>> read_stage_tables(const Setting& section) {
-  std::map<int64_t, std::vector<Stage>> tables = published_stages();
+std::map<int64_t, std::vector<models::Stage>> read_stage_tables(const Setting& section) {
+  std::map<int64_t, std::vector<models::Stage>> tables = models::published_stages();
   for (const auto& [key, table] : section.entries()) {
-    std::vector<Stage> stages = read_stage_table(table);
+    std::vector<models::Stage> stages = read_stage_table(table);
     const int64_t n = std::ssize(stages);
     if (key != std::to_string(n) || n < 2 || n > kMaxStages) {
       table.refuse(
@@ -84,8 +85,8 @@ std::vector<std::set<size_t>> read_gated_stages(const Setting& axis, int64_t n) 
   return sets;
 }
 
-std::vector<Controls> read_controls(const Setting& grid, int64_t n) {
-  std::vector<Controls> all;
+std::vector<models::Controls> read_controls(const Setting& grid, int64_t n) {
+  std::vector<models::Controls> all;
   for (const Setting& skips : grid["skips"].some_items("true")) {
     for (const Setting& frozen : grid["frozen"].some_items("false")) {
       for (const Setting& gates : grid["gates"].some_items("frequency")) {
@@ -102,11 +103,11 @@ std::vector<Controls> read_controls(const Setting& grid, int64_t n) {
 
 }  // namespace
 
-std::vector<Variant> read_variants(const Setting& section) {
+std::vector<models::Variant> read_variants(const Setting& section) {
   const auto tables = read_stage_tables(section["stages"]);
-  std::vector<Variant> variants;
+  std::vector<models::Variant> variants;
   std::set<std::string> names;
-  const auto add = [&](Variant variant) {
+  const auto add = [&](models::Variant variant) {
     if (names.insert(variant.name()).second) variants.push_back(std::move(variant));
     if (variants.size() > kMaxVariants) refuse_size(section["variants"]);
   };
@@ -117,10 +118,10 @@ std::vector<Variant> read_variants(const Setting& section) {
         grid["n"].refuse(fmt::format("has the value {0}; use {1}, or give a table as attention.stages.{0}", n,
                                      fmt::join(std::views::keys(tables), ", ")));
       }
-      const std::vector<Controls> all_controls = read_controls(grid, n);
+      const std::vector<models::Controls> all_controls = read_controls(grid, n);
       for (const int64_t k : grid["k"].integer_axis({0, kMaxBlocks}, "[1, 2, 3]")) {
         for (const int64_t m : read_m(grid["m"], k)) {
-          for (const Controls& controls : all_controls) add({tables.at(n), k, m, controls});
+          for (const models::Controls& controls : all_controls) add({tables.at(n), k, m, controls});
         }
       }
     }

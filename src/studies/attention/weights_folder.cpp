@@ -1,8 +1,5 @@
 #include "studies/attention/weights_folder.hpp"
 
-#include <algorithm>
-#include <regex>
-
 namespace cocktail::attention {
 
 namespace fs = std::filesystem;
@@ -11,19 +8,6 @@ fs::path weights_path(const fs::path& output, const std::string& pair, const std
                       int64_t repeat) {
   return output / "weights" / pair /
          (network + (repeat == 0 ? "" : fmt::format("-repeat{}", repeat)) + ".pt");
-}
-
-std::vector<fs::path> exported_weights(const fs::path& output) {
-  const std::regex ours(
-      R"(([\w-]+\+[\w-]+/)?(feature_net|n\d+k\d+m\d+(-noskips)?(-frozen)?(-channels)?(-(S\d+)+)?(-repeat\d+)?)\.pt)");
-  const fs::path folder = output / "weights";
-  std::vector<fs::path> files;
-  std::error_code missing;
-  for (const fs::path& file : fs::recursive_directory_iterator(folder, missing)) {
-    if (std::regex_match(file.lexically_relative(folder).string(), ours)) files.push_back(file);
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 std::vector<engine::WeightsFile> weights_files(const std::vector<Plan>& plans) {

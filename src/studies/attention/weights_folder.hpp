@@ -11,8 +11,6 @@ inline const std::string kFeatureNetName = "feature_net";
 /// weights/[PAIR/]NETWORK[-repeatN].pt.
 std::filesystem::path weights_path(const std::filesystem::path& output, const std::string& pair,
                                    const std::string& network, int64_t repeat = 0);
-/// The files there that are named like ours, sorted.
-std::vector<std::filesystem::path> exported_weights(const std::filesystem::path& output);
 
 /// Where each network of these plans goes.
 std::vector<engine::WeightsFile> weights_files(const std::vector<Plan>& plans);

@@ -2,8 +2,7 @@
 //
 //   network_tool ACTION FILE cpu|cuda bf16|fp32|fp64 tuned|portable THREADS [COUNT]
 //
-// FILE is a network's weights, with `input`, `target` and `attention` (an embedding for each input) added,
-// and `frozen` if it is.
+// FILE is a model file, with `input`, `target` and `attention` (an embedding for each input) added.
 //   learn     replaces FILE with the output, the gradients and the running statistics of one training pass
 //   train     prints the seconds that each of COUNT rounds of whole training steps takes per step
 //   evaluate  prints the seconds that each of COUNT passes through all conditions takes
@@ -12,9 +11,9 @@
 #include <iostream>
 
 #include "core/files.hpp"
+#include "models/trained_network.hpp"
 #include "nn/devices.hpp"
 #include "nn/weights_file.hpp"
-#include "studies/attention/trained_network.hpp"
 #include "studies/attention/training.hpp"
 
 namespace cocktail::attention {
@@ -30,14 +29,14 @@ void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::fu
   }
 }
 
-void time_training(const Network& network, int64_t batch, int rounds) {
+void time_training(const models::Network& network, int64_t batch, int rounds) {
   const at::TensorOptions& options = network.backend.parameter_options();
   const int steps_per_round = options.device().is_cuda() ? 50 : 1;
   const Split split{{64, 64}, 1};
   const PhaseSettings phase{int64_t{rounds} * steps_per_round, batch, 1e-3, Schedule::kConstant};
-  const Stfts stfts = {at::randn({64, kBins, kFrames, 2}, options),
-                       at::randn({64, kBins, kFrames, 2}, options)};
-  const at::Tensor embeddings = at::randn({2, kEmbeddingSize}, options);
+  const Stfts stfts = {at::randn({64, models::kBins, models::kFrames, 2}, options),
+                       at::randn({64, models::kBins, models::kFrames, 2}, options)};
+  const at::Tensor embeddings = at::randn({2, models::kEmbeddingSize}, options);
   const at::Tensor batches = batch_table(split, phase, RandomKey(1), options.device());
   nn::Optimiser optimiser(network.backend, network.trainable(), learning_rates(phase));
   nn::Replay step(options.device().is_cuda(),
@@ -53,22 +52,23 @@ void run(const std::vector<std::string>& arguments) {
                                  .precision = precisions.at(arguments.at(3)),
                                  .portable = arguments.at(4) == "portable",
                                  .threads = [count = std::stoi(arguments.at(5))] { return count; }};
-  const std::string bytes = read_file(arguments[1], size_t{1} << 32);
-  const nn::StateDict state = nn::load_weights(std::vector<uint8_t>(bytes.begin(), bytes.end()));
-  Variant variant = variant_of(state);
-  variant.controls.frozen = state.contains("frozen");
+  const models::Model model = models::read_network(arguments[1]);
+  const nn::StateDict& state = model.network;
+  const models::Variant& variant = model.description.variant.value();
   if (arguments[0] == "evaluate") {
-    const TrainedNetwork network(state, choice);
-    const auto conditions = make_conditions(variant.has_gate(), {.cumulative = true, .single = true});
+    const models::TrainedNetwork network(model, choice);
+    const auto conditions =
+        gated_stages(make_conditions(variant.has_gate(), {.cumulative = true, .single = true}));
     const at::Tensor input = state.at("input").to(network.parameter_options());
     return time_rounds(std::stoi(arguments.at(6)), 1, input, [&] {
-      network.recover(input, conditions, Unattended::kOne, {0, 1}, [](size_t, size_t, const at::Tensor&) {});
+      network.recover(input, conditions, models::Unattended::kOne, {0, 1},
+                      [](size_t, size_t, const at::Tensor&) {});
     });
   }
 
   const auto backend = nn::make_backend(choice);
   const auto given = [&](const char* name) { return state.at(name).to(backend->parameter_options()); };
-  Network network(variant, true, *backend);
+  models::Network network(variant, true, *backend);
   network.layers.load(state);
   network.layers.use_running_statistics();
   if (arguments[0] == "train") {
@@ -79,7 +79,7 @@ void run(const std::vector<std::string>& arguments) {
     nn::StateDict result = network.layers.parameters.gradients();
     result.merge(network.layers.statistics.values());
     result["recovered"] = output.cpu();
-    const std::vector<uint8_t> saved = nn::save_weights(result);
+    const std::vector<uint8_t> saved = nn::save_weights({result});
     write_file(arguments[1], std::string(saved.begin(), saved.end()));
   }
 }

@@ -123,7 +123,7 @@ def test_a_frozen_pathway_is_what_the_clean_phase_left(plain, folder, tmp_path):
     run(SWEEP, tmp_path, settings=plain | {"attention.training.mixture_steps": 0})
     before = torch.load(tmp_path / "weights/n3k0m0.pt")
     after = torch.load(folder / "weights/n3k0m0-frozen.pt")
-    assert {name for name in before if not before[name].equal(after[name])} == {
+    assert {name for name in before.keys() - {"description"} if not before[name].equal(after[name])} == {
         f"gates.{stage}.{part}" for stage in range(3) for part in ("weight", "bias")
     }
 

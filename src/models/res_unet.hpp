@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "models/variant.hpp"
 #include "nn/tape.hpp"
-#include "studies/attention/variant.hpp"
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 /// The ResUnet of Kuo et al. (§2.2). Its PyTorch twin is analysis/cocktail_analysis/twin.py.
 class ResUnet {
@@ -21,7 +21,7 @@ class ResUnet {
   size_t stages() const { return encoder_.size(); }
   /// An encoder stage up to its gate, from the spectrogram or the gated stage below.
   nn::Variable encode(nn::Tape& tape, size_t stage, nn::Variable x) const;
-  /// From all stages' gated outputs to the spectrogram, less output_bias().
+  /// From all stages' gated outputs to the spectrogram, before adding output_bias().
   nn::Variable decode(nn::Tape& tape, std::vector<Skip>& skips) const;
   const nn::Parameter& output_filter() const { return *output_; }
   const nn::Parameter& output_bias() const { return *output_bias_; }
@@ -83,4 +83,4 @@ class ResUnet {
   const nn::Parameter* output_bias_;
 };
 
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

@@ -1,4 +1,4 @@
-#include "studies/attention/unmixing.hpp"
+#include "models/unmixing.hpp"
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/from_blob.h>
@@ -8,10 +8,10 @@
 
 #include <numbers>
 
-#include "studies/attention/front_end.hpp"
-#include "studies/attention/tensors.hpp"
+#include "models/front_end.hpp"
+#include "models/spectrogram.hpp"
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 at::Tensor first_talkers_mask(const TrainedNetwork& network, const at::Tensor& stfts) {
   // The mean |X|² of two clips of speech that each peak at 1, which is the level that training mixes at.
@@ -20,7 +20,7 @@ at::Tensor first_talkers_mask(const TrainedNetwork& network, const at::Tensor& s
   const at::Tensor sounding_power = powers.sum(1).div(powers.gt(0).sum(1));  // Padding does not count.
   const at::Tensor gains = sounding_power.div(kTrainingPower).rsqrt().nan_to_num(1);
   const at::Tensor level = stfts.mul(gains.view({-1, 1, 1, 1})).to(network.parameter_options());
-  const at::Tensor recovered = network.recover(spectrogram_of(level));
+  const at::Tensor recovered = network.recover(spectrogram_of(level), {0, 1});
   // With amplitudes a = 10^(s / 2), this is a1 / (a1 + a2).
   return recovered.select(1, 0).sub(recovered.select(1, 1)).mul_(std::numbers::ln10 / 2).sigmoid_();
 }
@@ -69,4 +69,4 @@ std::vector<float> attended_voice(const TrainedNetwork& network, std::span<const
   return transform.inverse(cells, mixture.size());
 }
 
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 /// Every spectrogram is kBins × kFrames, and so is the first stage.
 inline constexpr int64_t kBins = 256;
@@ -53,4 +53,15 @@ struct Variant {
   double forward_seconds() const;
 };
 
-}  // namespace cocktail::attention
+/// 1 for each stage that gets attention, from S1 up, and 0 for the others.
+using GatedStages = std::vector<uint8_t>;
+
+/// The gain of a stage that has a gate but gets no attention: 1, or the mean of all talkers' gains.
+enum class Unattended { kOne, kMean };
+
+struct FeatureNetSize {
+  int64_t hidden;
+  int64_t layers;
+};
+
+}  // namespace cocktail::models

@@ -1,8 +1,8 @@
-#include "studies/attention/res_unet.hpp"
+#include "models/res_unet.hpp"
 
 #include <fmt/format.h>
 
-namespace cocktail::attention {
+namespace cocktail::models {
 namespace {
 
 using Method = nn::Resampling::Method;
@@ -100,4 +100,4 @@ nn::Variable ResUnet::decode(nn::Tape& tape, std::vector<Skip>& skips) const {
   return tape.convolve(x, *output_);
 }
 
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

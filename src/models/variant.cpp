@@ -1,8 +1,8 @@
-#include "studies/attention/variant.hpp"
+#include "models/variant.hpp"
 
 #include <fmt/format.h>
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 const std::map<int64_t, std::vector<Stage>>& published_stages() {
   static const std::map<int64_t, std::vector<Stage>> tables = {
@@ -64,4 +64,4 @@ double Variant::forward_seconds() const {
   return seconds;
 }
 
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

@@ -1,12 +1,11 @@
-#include "studies/attention/network.hpp"
+#include "models/network.hpp"
 
 #include <ATen/ops/addmm.h>
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/mm.h>
-#include <ATen/ops/tensor.h>
 #include <fmt/format.h>
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 AttentionNet::AttentionNet(const Variant& variant, nn::ParameterSet& parameters)
     : parameters_(parameters), stages_(variant.stages), channel_gates_(variant.controls.channel_gates) {
@@ -125,27 +124,4 @@ at::Tensor Network::learn(const at::Tensor& input, const at::Tensor& target, con
   return error.square().mean();
 }
 
-nn::StateDict weights_of(const Network& network, const Variant& variant) {
-  nn::StateDict weights = network.layers.state();
-  weights["stages"] = at::tensor(variant.stage_table(), at::kLong).view({-1, 3});
-  weights["blocks"] = at::tensor({variant.k, variant.m}, at::kLong);
-  return weights;
-}
-
-Variant variant_of(const nn::StateDict& weights) {
-  const auto number = [](const at::Tensor& row, int index) { return row[index].item<int64_t>(); };
-  Variant variant{.k = number(weights.at("blocks"), 0), .m = number(weights.at("blocks"), 1)};
-  for (const at::Tensor& row : weights.at("stages").unbind()) {
-    const auto gate = weights.find(fmt::format("gates.{}.bias", variant.stages.size()));
-    if (gate == weights.end()) {
-      variant.controls.gateless.insert(variant.stages.size());
-    } else {
-      variant.controls.channel_gates = gate->second.size(1) == 1;
-    }
-    variant.stages.push_back({number(row, 0), number(row, 1), number(row, 2)});
-  }
-  variant.controls.skips = weights.at("decoder.1.up.merge.weight").size(1) > variant.stages[0].channels;
-  return variant;
-}
-
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

@@ -1,14 +1,16 @@
-#include "studies/attention/trained_network.hpp"
+#include "models/trained_network.hpp"
 
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 
-namespace cocktail::attention {
+#include <algorithm>
+
+namespace cocktail::models {
 namespace {
 
-constexpr size_t kNobody = 2;
+constexpr size_t kNobody = SIZE_MAX;
 
-/// Walks the tree in which each stage attends to sp1, to sp2 or to nobody.
+/// Walks the tree in which each stage attends to one of the talkers or to nobody.
 struct ConditionTree {
   struct Run {
     size_t condition;
@@ -23,36 +25,38 @@ struct ConditionTree {
       for (const Run& run : runs) recovered(run.condition, run.attended, spectrograms);
       return;
     }
-    std::array<std::vector<Run>, 3> branches;
+    std::map<size_t, std::vector<Run>> branches;
     for (const Run& run : runs)
-      branches[conditions[run.condition].gated[stage] != 0 ? run.attended : kNobody].push_back(run);
+      branches[conditions[run.condition][stage] != 0 ? run.attended : kNobody].push_back(run);
 
     const nn::Variable ungated = network.res_unet.encode(tape, stage, x);
-    for (size_t branch = 0; branch < branches.size(); ++branch) {
-      if (branches[branch].empty()) continue;
-      const at::Tensor& gain = gains[branch][stage];
+    for (const auto& [attended, branch] : branches) {
+      const at::Tensor& gain = gains.at(attended)[stage];
       const nn::Variable output = gain.defined() ? tape.gate(ungated, gain) : ungated;
       skips.push_back({output});
-      descend(tape, output, branches[branch]);
+      descend(tape, output, branch);
       skips.pop_back();
     }
   }
 
   const Network& network;
-  const std::vector<Condition>& conditions;
+  const std::vector<GatedStages>& conditions;
   const TrainedNetwork::Recovered& recovered;
-  /// For each branch and stage; undefined for a gain of 1.
-  std::array<std::vector<at::Tensor>, 3> gains;
+  /// For each talker or kNobody, and each stage; undefined for a gain of 1.
+  std::map<size_t, std::vector<at::Tensor>> gains;
   std::vector<ResUnet::Skip> skips;
 };
 
 }  // namespace
 
-TrainedNetwork::TrainedNetwork(const nn::StateDict& weights, const nn::BackendChoice& choice)
-    : variant_(variant_of(weights)), backend_(nn::make_backend(choice)), network_(variant_, true, *backend_) {
-  network_.layers.load(weights);
+TrainedNetwork::TrainedNetwork(const Model& model, const nn::BackendChoice& choice)
+    : variant_(model.description.variant.value()),
+      backend_(nn::make_backend(choice)),
+      network_(variant_, true, *backend_) {
+  network_.layers.load(model.network);
   network_.layers.use_running_statistics();
-  const at::Tensor talkers = network_.attention->gains(weights.at("embeddings").to(parameter_options()));
+  const at::Tensor talkers =
+      network_.attention->gains(model.network.at("embeddings").to(parameter_options()));
   gains_ = at::cat({talkers, talkers.mean(0, true)});
 }
 
@@ -60,12 +64,13 @@ std::vector<at::Tensor> TrainedNetwork::gains(size_t row, int64_t batch) const {
   return network_.attention->by_stage(gains_[static_cast<int64_t>(row)].expand({batch, -1}));
 }
 
-void TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<Condition>& conditions,
+void TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<GatedStages>& conditions,
                              Unattended unattended, const std::vector<size_t>& talkers,
                              const Recovered& recovered) const {
   const int64_t batch = mixtures.size(0);
-  ConditionTree tree{network_, conditions, recovered, {gains(0, batch), gains(1, batch)}};
-  if (unattended == Unattended::kMean) tree.gains[kNobody] = gains(kNobody, batch);
+  ConditionTree tree{network_, conditions, recovered};
+  for (const size_t talker : talkers) tree.gains[talker] = gains(talker, batch);
+  if (unattended == Unattended::kMean) tree.gains[kNobody] = gains(gains_.size(0) - 1, batch);
   tree.gains[kNobody].resize(variant_.stages.size());
   std::vector<ConditionTree::Run> runs;
   for (size_t condition = 0; condition < conditions.size(); ++condition) {
@@ -75,11 +80,13 @@ void TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<Condi
   tree.descend(tape, tape.input(mixtures), runs);
 }
 
-at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures) const {
-  std::array<at::Tensor, 2> both;
-  recover(mixtures, {{"all", variant_.has_gate()}}, Unattended::kOne, {0, 1},
-          [&](size_t, size_t attended, const at::Tensor& spectrograms) { both[attended] = spectrograms; });
-  return at::stack(both, 1);
+at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<size_t>& talkers) const {
+  std::vector<at::Tensor> each(talkers.size());
+  recover(mixtures, {variant_.has_gate()}, Unattended::kOne, talkers,
+          [&](size_t, size_t attended, const at::Tensor& spectrograms) {
+            each[std::ranges::find(talkers, attended) - talkers.begin()] = spectrograms;
+          });
+  return at::stack(each, 1);
 }
 
 std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms, size_t attended) const {
@@ -91,4 +98,4 @@ std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms,
   return stages;
 }
 
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

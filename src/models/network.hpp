@@ -1,8 +1,8 @@
 #pragma once
 
-#include "studies/attention/res_unet.hpp"
+#include "models/res_unet.hpp"
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 /// AttentionNet (§2.4): for each stage with a gate, gains of 2·sigmoid(linear(embedding)). The stages' layers
 /// lie end to end, and are computed as one.
@@ -44,7 +44,7 @@ class Network {
 
   /// What training changes.
   nn::Parameter trainable() const { return frozen_ ? attention->parameters() : layers.parameters.all(); }
-  /// The filters among those, less the output's, which has a single row.
+  /// The filters among those, except the output's, which has a single row.
   std::vector<const nn::Parameter*> hidden_filters() const;
   /// Sets all gradients of the mean squared error, and returns that. Spectrograms are (batch, frequency,
   /// time), and `embeddings` is unused without attention. `output`, if given, gets the recovered
@@ -69,9 +69,4 @@ class Network {
   bool frozen_;
 };
 
-/// A network's state, with what variant_of() needs.
-nn::StateDict weights_of(const Network& network, const Variant& variant);
-/// The variant that a network with attention was saved from, except for whether it was frozen.
-Variant variant_of(const nn::StateDict& weights);
-
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

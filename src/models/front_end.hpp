@@ -1,9 +1,9 @@
 #pragma once
 
 #include "dsp/stft.hpp"
-#include "studies/attention/variant.hpp"
+#include "models/variant.hpp"
 
-namespace cocktail::attention {
+namespace cocktail::models {
 
 inline constexpr int kRateHz = 11'200;
 inline constexpr int64_t kClipSamples = 4 * kRateHz;
@@ -18,4 +18,4 @@ inline constexpr int64_t kMelHopSamples = 112;
 inline constexpr int64_t kMelFrames = kClipSamples / kMelHopSamples;
 inline constexpr int64_t kFeatureFrames = 180;
 
-}  // namespace cocktail::attention
+}  // namespace cocktail::models

@@ -1,0 +1,73 @@
+#include "models/feature_net.hpp"
+
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/cross_entropy_loss.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/lstm.h>
+#include <ATen/ops/zeros.h>
+#include <fmt/format.h>
+
+#include "models/front_end.hpp"
+
+namespace cocktail::models {
+
+FeatureNet::FeatureNet(FeatureNetSize size, int64_t classes, const at::TensorOptions& options, RandomKey key)
+    : size_(size) {
+  std::vector<const nn::Parameter*> added;
+  const auto add = [&](const std::string& name, std::vector<int64_t> sizes, int64_t fan_in) {
+    added.push_back(&parameters.add(
+        {.name = name, .sizes = std::move(sizes), .spread = 1 / std::sqrt(static_cast<double>(fan_in))}));
+  };
+  const int64_t hidden = size.hidden;
+  for (int64_t layer = 0; layer < size.layers; ++layer) {
+    add(fmt::format("lstm.weight_ih_l{}", layer), {4 * hidden, layer == 0 ? kMelBands : hidden}, hidden);
+    add(fmt::format("lstm.weight_hh_l{}", layer), {4 * hidden, hidden}, hidden);
+    add(fmt::format("lstm.bias_ih_l{}", layer), {4 * hidden}, hidden);
+    add(fmt::format("lstm.bias_hh_l{}", layer), {4 * hidden}, hidden);
+  }
+  add("embedding.weight", {kEmbeddingSize, hidden}, hidden);
+  add("embedding.bias", {kEmbeddingSize}, hidden);
+  add("head.weight", {classes, kEmbeddingSize}, kEmbeddingSize);
+  add("head.bias", {classes}, kEmbeddingSize);
+  parameters.allocate(options, options);
+  parameters.initialise(key);
+  for (const nn::Parameter* parameter : added) {
+    leaves_.push_back(parameter->value.variable_data().requires_grad_());
+    leaves_.back().mutable_grad() = parameter->gradient;
+  }
+}
+
+at::Tensor FeatureNet::embed(const at::Tensor& mel) const {
+  const at::TensorList all = leaves_;
+  const size_t recurrent = 4 * size_.layers;
+  const at::Tensor zeros = at::zeros({size_.layers, mel.size(0), size_.hidden}, mel.options());
+  const auto [outputs, hidden, cell] = at::lstm(mel, {zeros, zeros}, all.slice(0, recurrent), true,
+                                                size_.layers, 0, at::GradMode::is_enabled(), false, true);
+  return at_unit_rms(at::linear(outputs.select(1, -1), all[recurrent], all[recurrent + 1]));
+}
+
+at::Tensor FeatureNet::classify(const at::Tensor& mel) const {
+  return at::linear(embed(mel), leaves_.end()[-2], leaves_.back());
+}
+
+at::Tensor FeatureNet::learn(const at::Tensor& mel, const at::Tensor& talkers) const {
+  const at::Tensor gradient = parameters.all().gradient.zero_();
+  const at::Tensor loss = at::cross_entropy_loss(classify(mel), talkers);
+  loss.backward();
+  gradient.div_(gradient.norm().clamp_min(1));
+  return loss.detach();
+}
+
+at::Tensor at_unit_rms(const at::Tensor& rows) { return rows.mul(rows.square().mean(1, true).rsqrt()); }
+
+at::Tensor excerpts(const at::Tensor& mel, const at::Tensor& starts) {
+  const at::Tensor frames = starts.unsqueeze(1).add(at::arange(kFeatureFrames, starts.options()));
+  return mel.gather(1, frames.unsqueeze(2).expand({-1, -1, kMelBands}));
+}
+
+at::Tensor loudest_excerpts(const at::Tensor& mel) {
+  return excerpts(mel, mel.sum(2).unfold(1, kFeatureFrames, 1).sum(2).argmax(1));
+}
+
+}  // namespace cocktail::models
