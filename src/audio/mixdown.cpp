@@ -35,14 +35,15 @@ std::span<float> Mixdown::add(std::span<float> block) {
 void Mixdown::end_second() {
   if (pending_.empty()) return;
   const auto channels = std::ssize(signs_);
-  Eigen::MatrixXf samples =
-      Eigen::MatrixXf::Map(pending_.data(), channels, std::ssize(pending_) / channels).transpose();
-  samples.rowwise() -= samples.colwise().mean();  // An offset that both channels share would hide the rest.
+  // Differences over a millisecond keep the speech, but lose any offset and most hum that the channels share.
+  const auto frames = Eigen::MatrixXf::Map(pending_.data(), channels, std::ssize(pending_) / channels);
+  const Eigen::Index count = std::max<Eigen::Index>(frames.cols() - rate_hz_ / 1000, 0);
+  const Eigen::MatrixXf samples = (frames.rightCols(count) - frames.leftCols(count)).transpose();
   const Eigen::MatrixXd covariance = samples.transpose().lazyProduct(samples).cast<double>();
   Eigen::MatrixXd::Map(covariance_.data(), channels, channels) += covariance;
   if (cancelled_seconds_ < kCancelledSeconds) {
     const bool cancelled = covariance.sum() < kCancelledPower * covariance.trace();
-    const double seconds = static_cast<double>(samples.rows()) / rate_hz_;
+    const double seconds = static_cast<double>(frames.cols()) / rate_hz_;
     seconds_before_ += cancelled ? 0 : cancelled_seconds_ + seconds;
     cancelled_seconds_ = cancelled ? cancelled_seconds_ + seconds : 0;
   }

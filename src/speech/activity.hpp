@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 /// Tells clips of a talker from clips of the room.
 namespace cocktail::speech {
@@ -10,15 +9,15 @@ namespace cocktail::speech {
 struct Activity {
   /// That of its loud parts.
   float level_db;
-  /// How often its level rises or falls by 6 dB. Speech does so twice in most syllables, and hum, hiss and
-  /// the ticks of a clock never do.
-  int swings;
+  /// Whether its level rises or falls by 6 dB at least four times, as it does in two syllables. That of hum,
+  /// hiss and the ticks of a clock never does.
+  bool is_modulated;
 };
 
 Activity activity_of(std::span<const float> clip, int rate_hz);
 
-/// Which of one recording's clips hold the talker: those that are modulated as speech is, and are within
-/// 35 dB of the loud ones among them.
-std::vector<bool> find_speech(std::span<const Activity> clips);
+/// Whether the clip's loud parts have a pitch for some of the time, and a spectrum that changes. Footsteps
+/// and knocks lack the first, and beeps the second. So does some speech in a very noisy or echoing room.
+bool has_voice(std::span<const float> clip, int rate_hz);
 
 }  // namespace cocktail::speech

@@ -5,8 +5,28 @@
 
 #include "core/thread_team.hpp"
 #include "speech/activity.hpp"
+#include "speech/envelope.hpp"
 
 namespace cocktail::speech {
+namespace {
+
+/// A clip this far below its recording's loud ones is a distant voice.
+constexpr float kDistantDb = -35;
+constexpr double kRecordingsLoudShare = 0.9;
+/// One this far below the talker's loudest may be a quiet chapter, or something that happens in the room.
+constexpr float kDoubtfulDb = -15;
+constexpr double kTalkersLoudShare = 0.98;
+
+/// The level that this share of the modulated clips stay below.
+float loud_level_db(std::span<const Activity> clips, double share) {
+  std::vector<float> levels;
+  for (const Activity& clip : clips) {
+    if (clip.is_modulated) levels.push_back(clip.level_db);
+  }
+  return levels.empty() ? 0 : quantile(levels, share);
+}
+
+}  // namespace
 
 double append_clips(const audio::Sound& sound, int64_t recording, Repeats left_out, int64_t clip_samples,
                     std::vector<Clip>& clips) {
@@ -42,13 +62,20 @@ int64_t drop_non_speech(std::vector<Clip>& clips, int rate_hz, int threads) {
   std::vector<Activity> activity(clips.size());
   ThreadTeam().run(clips.size(), threads,
                    [&](size_t i, int) { activity[i] = activity_of(clips[i].samples, rate_hz); });
+  const float doubtful_db = loud_level_db(activity, kTalkersLoudShare) + kDoubtfulDb;
+  std::vector<float> floor_db(clips.size());
   for (size_t first = 0, end = 0; first < clips.size(); first = end) {
     while (end < clips.size() && clips[end].recording == clips[first].recording) ++end;
-    const std::vector<bool> speech = find_speech(std::span(activity).subspan(first, end - first));
-    for (size_t i = first; i < end; ++i) {
-      if (!speech[i - first]) clips[i].samples.clear();
-    }
+    std::fill_n(
+        &floor_db[first], end - first,
+        loud_level_db(std::span(activity).subspan(first, end - first), kRecordingsLoudShare) + kDistantDb);
   }
+  ThreadTeam().run(clips.size(), threads, [&](size_t i, int) {
+    const auto [level_db, is_modulated] = activity[i];
+    if (!is_modulated || level_db <= floor_db[i] ||
+        (level_db < doubtful_db && !has_voice(clips[i].samples, rate_hz)))
+      clips[i].samples.clear();
+  });
   return static_cast<int64_t>(std::erase_if(clips, [](const Clip& clip) { return clip.samples.empty(); }));
 }
 

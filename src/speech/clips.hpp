@@ -18,7 +18,7 @@ struct Clip {
 double append_clips(const audio::Sound& sound, int64_t recording, Repeats left_out, int64_t clip_samples,
                     std::vector<Clip>& clips);
 
-/// Removes the clips that `find_speech` rejects within their recording, and returns how many.
+/// Removes the clips that hold the room or a distant voice rather than the talker, and returns how many.
 int64_t drop_non_speech(std::vector<Clip>& clips, int rate_hz, int threads = 1);
 
 }  // namespace cocktail::speech

@@ -30,6 +30,10 @@ constexpr float kClickRatio = 2;
 constexpr Index kSpikeSamples = 2;
 constexpr float kSpikeRatio = 1.1F;
 constexpr double kFadeSeconds = 0.001;
+/// A knock or a burst of crackle is this many times as high as what speech nearby holds for 7 blocks, which
+/// is about 0.1 s. Speech itself commonly peaks at kSpeechRatio times that.
+constexpr float kKnockRatio = 3.5F;
+constexpr float kSpeechRatio = 1.3F;
 
 /// The sound's mean around every `hop`th sample. A Hann window keeps the voice out of it, and a median then
 /// ignores clicks but follows a jump.
@@ -65,6 +69,36 @@ void mute(std::vector<float>& samples, Index first, Index last, Index fade) {
   }
 }
 
+/// The highest sample of each block.
+std::vector<float> peaks_of(const std::vector<float>& samples, Index block) {
+  std::vector<float> peaks;
+  for (Index first = 0; first < std::ssize(samples); first += block)
+    peaks.push_back(
+        ArrayXf::Map(&samples[first], std::min(block, std::ssize(samples) - first)).abs().maxCoeff());
+  return peaks;
+}
+
+/// Events that last too long to be muted are turned down to the height of the speech.
+void duck_knocks(std::vector<float>& samples, Index block) {
+  const std::vector<float> peaks = peaks_of(samples, block);
+  const std::vector<float> nearby = running_max(running_min(peaks, 3), kNearbyBlocks);
+  std::vector<float> gains(peaks.size(), 1);
+  for (size_t first = 0, end = 0; first < peaks.size(); first = end + 1) {
+    bool is_knock = false;
+    for (end = first; end < peaks.size() && peaks[end] > kSpeechRatio * nearby[end]; ++end)
+      is_knock |= peaks[end] > kKnockRatio * nearby[end];
+    for (size_t i = first; i < end && is_knock && end - first > 2; ++i)
+      gains[i] = kSpeechRatio * nearby[i] / peaks[i];
+  }
+  // The gain glides from edge to edge of each block, and is nowhere above the block's own.
+  for (Index i = 0; i < std::ssize(gains); ++i) {
+    const float from = std::min(gains[std::max<Index>(i - 1, 0)], gains[i]);
+    const float to = std::min(gains[i], gains[std::min(i + 1, std::ssize(gains) - 1)]);
+    const Index count = std::min(block, std::ssize(samples) - i * block);
+    if (from < 1 || to < 1) ArrayXf::Map(&samples[i * block], count) *= ArrayXf::LinSpaced(count, from, to);
+  }
+}
+
 }  // namespace
 
 void remove_offset(audio::Sound& sound) {
@@ -84,9 +118,8 @@ void remove_clicks(audio::Sound& sound) {
   const Eigen::Map<ArrayXf> samples(sound.samples.data(), std::ssize(sound.samples));
   const Index block = std::lround(kBlockSeconds * sound.rate_hz);
   const auto end_of = [&](Index index) { return std::min((index + 1) * block, samples.size()); };
-  std::vector<float> peaks((samples.size() + block - 1) / block);
-  for (Index i = 0; i < std::ssize(peaks); ++i)
-    peaks[i] = samples.segment(i * block, end_of(i) - i * block).abs().maxCoeff();
+  duck_knocks(sound.samples, block);
+  const std::vector<float> peaks = peaks_of(sound.samples, block);
 
   // A click touches two blocks at most, so the height that three blocks in a row reach is the speech's own.
   const std::vector<float> held = running_min(peaks, 1);

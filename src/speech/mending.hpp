@@ -11,7 +11,8 @@ namespace cocktail::speech {
 /// Subtracts a DC offset, whether it is steady, drifts or jumps.
 void remove_offset(audio::Sound& sound);
 
-/// Mutes each impulse of up to about 15 ms that stands well above all the speech within 2 s of it.
+/// Mutes each impulse of up to about 15 ms that stands well above all the speech within 2 s of it, and turns
+/// down knocks and crackle of up to 0.1 s.
 void remove_clicks(audio::Sound& sound);
 
 /// audio::read_sound, and then both of those.

@@ -45,6 +45,19 @@ TEST(Clips, TheRoomIsDroppedHoweverLoudOrLongItIs) {
   }
 }
 
+TEST(Clips, SoIsWhatHappensInIt) {
+  const audio::Sound beeps = changed(hissing(silence(8), 1e-4), [](float x, double t) {
+    return x + (std::fmod(t, 1) < 0.3 ? 0.01 * wave(1000, t) : 0);
+  });
+  const audio::Sound steps = changed(hissing(silence(8), 1e-4), [](float x, double t) {
+    return x * (1 + 300 * std::exp(-std::fmod(t, 0.6) / 0.08));
+  });
+  for (const audio::Sound& room : {beeps, steps}) {
+    EXPECT_THAT(kept({joined({talk(0), talk(1), room})}), ElementsAre(0, 1));
+    EXPECT_THAT(kept({talk(0), room}), ElementsAre(0));
+  }
+}
+
 TEST(Clips, AQuietChapterIsKeptAndADistantVoiceIsNot) {
   EXPECT_THAT(kept({joined({talk(0), talk(1, -25), talk(2), talk(3, -45)})}), ElementsAre(0, 1, 2));
   EXPECT_THAT(kept({talk(0), talk(1, -45)}), ElementsAre(0, 1));

@@ -25,13 +25,14 @@ audio::Sound quiet_talker() {
   });
 }
 
+float peak(const audio::Sound& sound) {
+  return std::max(std::ranges::max(sound.samples), -std::ranges::min(sound.samples));
+}
+
 /// What is left of a fault, against the clean sound: in its peak and in its energy.
 void expect_as_clean(const audio::Sound& faulty, double error_db) {
   const audio::Sound clean = quiet_talker();
   const audio::Sound result = mended(faulty);
-  const auto peak = [](const audio::Sound& sound) {
-    return std::max(std::ranges::max(sound.samples), -std::ranges::min(sound.samples));
-  };
   EXPECT_NEAR(20 * std::log10(peak(result) / peak(clean)), 0, 0.2);
   double error = 0;
   double energy = 0;
@@ -70,9 +71,19 @@ TEST(Mending, ClicksGoWhateverTheirSignLengthAndNumber) {
   }
 }
 
+TEST(Mending, AKnockOrCrackleNoLongerSetsThePeak) {
+  const auto knock = [](double t) { return 0.9 * std::exp(-t / 0.015) * wave(300, t); };
+  const auto crackle = [](double t) { return t < 0.06 && std::fmod(t, 0.007) < 1e-4 ? 0.9 : 0.0; };
+  for (const std::function<double(double)>& event : {std::function(knock), std::function(crackle)}) {
+    const audio::Sound result =
+        mended(changed(quiet_talker(), [&](float x, double t) { return x + event(std::fmod(t + 1, 4)); }));
+    EXPECT_LT(peak(result), 1.15 * peak(quiet_talker()));
+  }
+}
+
 TEST(Mending, ASpikeGoesThoughItIsOnlyALittleAboveTheSpeech) {
   audio::Sound sound = quiet_talker();
-  sound.samples[100] = 1.3F * std::max(std::ranges::max(sound.samples), -std::ranges::min(sound.samples));
+  sound.samples[100] = 1.3F * peak(sound);
   expect_as_clean(sound, -50);
 }
 
@@ -82,11 +93,8 @@ TEST(Mending, RealCleanSpeechKeepsThePeakOfEveryClip) {
     const audio::Sound sound = audio::read_sound(path, kSpeechRateHz);
     const audio::Sound result = mended(sound);
     for (int start_s = 0; start_s + 4 <= sound.seconds(); start_s += 4) {
-      const auto peak = [&](const audio::Sound& of) {
-        return std::abs(std::ranges::max(excerpt(of, start_s, start_s + 4).samples, {},
-                                         [](float x) { return std::abs(x); }));
-      };
-      EXPECT_EQ(peak(result), peak(sound)) << path << " at " << start_s;
+      EXPECT_EQ(peak(excerpt(result, start_s, start_s + 4)), peak(excerpt(sound, start_s, start_s + 4)))
+          << path << " at " << start_s;
     }
   }
 }
