@@ -23,11 +23,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--variant", metavar="NAME", help="the network to show in detail (default: n6k3m3, or else the first)"
     )
     parser.add_argument("--pair", metavar="A+B", help="the pair of talkers to show (default: the first)")
+    parser.add_argument(
+        "--at",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="the value of a swept setting to show; repeat it for several (default: the best on validation "
+        "clips, or else the first)",
+    )
     options = parser.parse_args(arguments)
     # By default, a seventh of the time goes on searching for garbage.
     gc.set_threshold(100_000)
     try:
-        print(write_report(read_results(options.results), options.out, options.variant, options.pair))
+        results = read_results(options.results)
+        print(write_report(results, options.out, options.variant, options.pair, options.at))
     except (InputError, OSError) as error:
         print(f"cocktail-report: {error}", file=sys.stderr)
         return 2

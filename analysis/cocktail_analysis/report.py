@@ -2,7 +2,8 @@
 
 import base64
 import tempfile
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import jinja2
@@ -13,34 +14,42 @@ from .report_folder import PAGE, check_room, put_in_place
 from .results import InputError, Results
 from .section import Section, Table
 from .style import write_plot
+from .swept import choose_point
+from .swept.grid import Grid, Point, describe, read_grid, read_wanted
+from .swept.reduction import at_point
 from .tables import write_table
-from .text import cell
+from .text import cell, setting
+
+STUDIES = ("attention", "masking", "gdmm")
 
 
-def build_sections(results: Results, variant: str | None = None, pair: str | None = None) -> list[Section]:
-    """One for each study in the results."""
-    sections = []
-    if "/attention" in results:
-        sections += attention.sections(results, variant, pair)
-    elif variant or pair:
+def _sections_at(
+    results: Results, grid: Grid, point: Point, variant: str | None, pair: str | None
+) -> list[Section]:
+    if point:
+        results = at_point(results, grid.study, point)
+    if grid.study == "attention":
+        return attention.sections(results, variant, pair, {grid.keys[name]: point[name] for name in point})
+    if grid.study == "masking":
+        return [masking.section(results["/masking"], results.get("/masking/power"))]
+    return [gdmm.section(results["/gdmm"])]
+
+
+def build_sections(
+    results: Results, variant: str | None = None, pair: str | None = None, at: Sequence[str] = ()
+) -> list[Section]:
+    """Those of each study in the results. `at` holds options such as "batch=4"."""
+    if "/attention" not in results and (variant or pair):
         option = f"--variant is '{variant}'" if variant else f"--pair is '{pair}'"
         raise InputError(f"{option}, but the results hold no attention study")
-    if "/masking" in results:
-        sections.append(masking.section(results["/masking"], results.get("/masking/power")))
-    if "/gdmm" in results:
-        sections.append(gdmm.section(results["/gdmm"]))
-    return sections if results["/"].attrs["complete"] else [_unfinished(section) for section in sections]
-
-
-def _unfinished(section: Section) -> Section:
-    mark = ("unfinished sweep",)
-    return replace(
-        section,
-        claims=[replace(claim, marks=claim.marks + mark) for claim in section.claims],
-        plots=[replace(plot, marks=plot.marks + mark) for plot in section.plots],
-        tables=[replace(table, marks=table.marks + mark) for table in section.tables],
-        players=[replace(player, marks=player.marks + mark) for player in section.players],
-    )
+    grids = [read_grid(results, study) for study in STUDIES if f"/{study}" in results]
+    wanted = read_wanted(at, grids)
+    sections = []
+    for grid in grids:
+        point, comparison = choose_point(results, grid, wanted[grid.study], variant, pair)
+        sections += [comparison] if comparison else []
+        sections += [s.marked(describe(point)) for s in _sections_at(results, grid, point, variant, pair)]
+    return sections if results["/"].attrs["complete"] else [s.marked(("unfinished sweep",)) for s in sections]
 
 
 def _claims_table(sections: list[Section]) -> Table:
@@ -54,10 +63,16 @@ def _claims_table(sections: list[Section]) -> Table:
     )
 
 
-def write_report(results: Results, folder: Path, variant: str | None = None, pair: str | None = None) -> Path:
+def write_report(
+    results: Results,
+    folder: Path,
+    variant: str | None = None,
+    pair: str | None = None,
+    at: Sequence[str] = (),
+) -> Path:
     """Returns the path of the page."""
     facts = provenance.facts(results)
-    sections = build_sections(results, variant, pair)
+    sections = build_sections(results, variant, pair, at)
     closing_tables = [*provenance.tables(results), _claims_table(sections)]
     plots = [plot for section in sections for plot in section.plots]
     tables = [table for section in sections for table in section.tables] + closing_tables
@@ -86,6 +101,7 @@ def _write_page(folder: Path, **contents: object) -> None:
         loader=jinja2.PackageLoader("cocktail_analysis"), autoescape=True, undefined=jinja2.StrictUndefined
     )
     templates.filters["cell"] = cell
+    templates.filters["setting"] = setting
     templates.filters["png"] = lambda name: (folder / f"figures/{name}.png").read_bytes()
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.get_template("page.html").stream(contents).dump(str(folder / PAGE), encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import pandas as pd
@@ -65,6 +65,8 @@ class Table:
     shown: tuple[str, ...] = ()
     #: A shown column whose text the page highlights.
     highlighted: str = ""
+    #: Shown columns that hold settings, which the page does not round as it does results.
+    settings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -86,3 +88,13 @@ class Section:
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     players: list[Player] = field(default_factory=list)
+
+    def marked(self, marks: Marks) -> "Section":
+        """With these further caveats on all of its results."""
+        return replace(
+            self,
+            claims=[replace(claim, marks=claim.marks + marks) for claim in self.claims],
+            plots=[replace(plot, marks=plot.marks + marks) for plot in self.plots],
+            tables=[replace(table, marks=table.marks + marks) for table in self.tables],
+            players=[replace(player, marks=player.marks + marks) for player in self.players],
+        )

@@ -47,7 +47,7 @@ def title_panels(axes: Iterable[Axes], titles: Iterable[str]) -> None:
         panel.text(0, 1, letter, transform=heading.get_transform(), weight="bold", size=8, in_layout=False)
 
 
-def legend_above(figure: Figure, axes: Iterable[Axes]) -> None:
+def legend_above(figure: Figure, axes: Iterable[Axes], title: str = "") -> None:
     """One legend for the labels of all the given panels."""
     entries = {
         label: handle
@@ -57,7 +57,9 @@ def legend_above(figure: Figure, axes: Iterable[Axes]) -> None:
     rows = math.ceil(len(entries) / (figure.get_figwidth() // 1.15))
     if rows:
         columns = math.ceil(len(entries) / rows)
-        figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
+        figure.legend(
+            entries.values(), entries.keys(), loc="outside upper center", ncols=columns, title=title
+        )
 
 
 def reaches(estimates: Sequence[Estimate]) -> ArrayLike:

@@ -41,6 +41,7 @@ def test_the_files_are_those_that_the_manual_lists(report, controls_report):
         for kind in ("pdf", "png")
     }
     listed |= {f"tables/{name}.csv" for name in re.findall(r"^\| `(\w+)`", tables, re.M)}
+    listed = {name for name in listed if not re.search("_settings|_validation", name)}  # See test_swept.py.
     assert {str(path.relative_to(folder)) for folder in folders for path in folder.glob("*/*")} == listed
     page = "".join((folder / "index.html").read_text() for folder in folders)
     assert set(re.findall(r'href="((?:figures|tables)/.*?)"', page)) == listed
@@ -131,6 +132,7 @@ def test_other_mistakes_are_refused(results_file, tmp_path, capsys):
         "cannot be read as HDF5": [cut, "--out", tmp_path],
         "trials of n4k0m0, n4k1m0": [results_file, "--out", tmp_path, "--variant", "n9k1m0"],
         "hold no named pair": [results_file, "--out", tmp_path, "--pair", "a+b"],
+        "hold no setting to pick": [results_file, "--out", tmp_path, "--at", "batch=4"],
         "Not a directory": [results_file, "--out", cut],
     }
     for message, arguments in mistakes.items():

@@ -1,5 +1,6 @@
 """The attention study: Kuo et al. (2022)."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import xarray as xr
@@ -25,7 +26,7 @@ def _left_out(shared: xr.Dataset) -> list[str]:
     ]
 
 
-def _summary(study: Study, judged: Variant | None, sweep: str) -> str:
+def _summary(study: Study, judged: Variant | None, departures: list[str]) -> str:
     focus, shared = study.focus, study.shared
     added = len(study.tested) - len(study.plain)
     networks = count(len(study.plain), "variant") + (f" and {count(added, 'control')}" if added else "")
@@ -38,7 +39,7 @@ def _summary(study: Study, judged: Variant | None, sweep: str) -> str:
         if focus.seeds == 1
         else "Intervals are taken over seeds, and widened for the choice of trials.",
     ]
-    sentences += _left_out(shared) + recipe.sentences(sweep, study.whole)
+    sentences += _left_out(shared) + recipe.sentences(departures, study.whole)
     if focus.point:
         sentences.append(
             f"Results are for this point unless they say otherwise: {'; '.join(describe(focus.point))}."
@@ -52,8 +53,16 @@ def _summary(study: Study, judged: Variant | None, sweep: str) -> str:
     return " ".join([*sentences, "Figures are numbered as in the paper."])
 
 
-def sections(results: Results, variant: str | None = None, pair: str | None = None) -> list[Section]:
-    """The paper's own, and then one for what goes beyond it, if anything does."""
+def sections(
+    results: Results,
+    variant: str | None = None,
+    pair: str | None = None,
+    swept: Mapping[str, str | float] | None = None,
+) -> list[Section]:
+    """The paper's own, and then one for what goes beyond it, if anything does.
+
+    The results are those of one point, and `swept` has that point's values by their keys in the sweep.
+    """
     empty = Section(
         "attention", "Attention in a deep network", "Kuo et al. 2022", "No trial has a result yet."
     )
@@ -61,11 +70,11 @@ def sections(results: Results, variant: str | None = None, pair: str | None = No
     if study is None:
         return [empty]
     judged = choose(study.plain) if study.focus.is_control else study.focus
-    sweep = results["/"].attrs["sweep"]
-    caveats = study.marks() + recipe.marks(sweep, study.whole, study.focus.point)
+    departures = recipe.departures(results["/"].attrs["sweep"], swept or {})
+    caveats = study.marks() + recipe.marks(departures, study.whole, study.focus.point)
     paper = replace(
         empty,
-        summary=_summary(study, judged, sweep),
+        summary=_summary(study, judged, departures),
         claims=claims(judged, study.plain, study.shared, caveats) if judged else [],
         plots=plots(study),
         tables=tables(study),

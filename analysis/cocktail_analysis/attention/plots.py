@@ -9,8 +9,9 @@ from ..section import Marks, Plot
 from .correlation_figures import draw_family, draw_selection
 from .model_figure import draw_model
 from .study import Study
+from .training_figures import CURVES_CAPTION, draw_training, draw_validation
 from .trial_figure import CONTOUR_SHARE, draw_trial
-from .variant_figures import draw_overview, draw_stage_curves, draw_training
+from .variant_figures import draw_overview, draw_stage_curves
 from .variants import Variant
 
 FITS = (
@@ -107,9 +108,13 @@ def _training_plots(study: Study) -> list[Plot]:
     variants = [variant for variant in study.trained if not variant.is_control] or [study.focus]
     caption = "The loss of each variant and seed, as a running mean over a fiftieth of the phase."
     marks = _control_marks(variants[0]) + study.marks(fixed=["pair"])
-    return [
+    plots = [
         Plot("attention_training", "Training", caption, partial(draw_training, variants, study.shared), marks)
     ]
+    if curves := {variant.name: variant.data for variant in variants if variant.has("validation_loss")}:
+        draw = partial(draw_validation, curves)
+        plots.append(Plot("attention_validation", "Validation", CURVES_CAPTION, draw, marks))
+    return plots
 
 
 def plots(study: Study) -> list[Plot]:

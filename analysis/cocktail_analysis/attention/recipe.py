@@ -1,11 +1,14 @@
 """How far a run's training can speak for the paper's."""
 
+from collections.abc import Mapping
+
 import xarray as xr
 import yaml
 
 from ..estimates import proportion
 from ..results import labels
 from ..section import Marks
+from ..text import setting
 from .points import Point, at
 
 #: The authors' settings of `attention.training`, from their public code.
@@ -19,9 +22,13 @@ PAPER_RECIPE = {
 }
 
 
-def departures(sweep: str) -> list[str]:
-    """Each setting of the resolved sweep that is not the paper's, as in "batch 4 (the paper has 10)"."""
+def departures(sweep: str, swept: Mapping[str, str | float]) -> list[str]:
+    """Each setting of the resolved sweep that is not the paper's, as in "batch 4 (the paper has 10)".
+
+    `swept` has the shown point's value for each key that the sweep gives a list or a range.
+    """
     training = yaml.load(sweep, yaml.BaseLoader)["attention"]["training"]
+    training |= {key.removeprefix("attention.training."): setting(label) for key, label in swept.items()}
     return [
         f"{key} {training[key]} (the paper has {paper})"
         for key, paper in PAPER_RECIPE.items()
@@ -37,14 +44,14 @@ def at_chance(whole: xr.Dataset, point: Point) -> bool:
     return proportion(float(shared["feature_accuracy"]), int(shared["trial_offset"].count())).low <= 0.5
 
 
-def marks(sweep: str, whole: xr.Dataset, point: Point) -> Marks:
-    recipe = ("not the paper's training recipe",) if departures(sweep) else ()
+def marks(changed: list[str], whole: xr.Dataset, point: Point) -> Marks:
+    recipe = ("not the paper's training recipe",) if changed else ()
     return recipe + (("FeatureNet at chance",) if at_chance(whole, point) else ())
 
 
-def sentences(sweep: str, whole: xr.Dataset) -> list[str]:
+def sentences(changed: list[str], whole: xr.Dataset) -> list[str]:
     found = []
-    if changed := departures(sweep):
+    if changed:
         found.append(
             f"The training recipe was not the paper's: {', '.join(changed)}. Which stages carry attention "
             "can depend on it."

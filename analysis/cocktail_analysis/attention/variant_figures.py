@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.ndimage import uniform_filter1d
 
-from ..estimates import Floats, mean
+from ..estimates import mean
 from ..style import COLOURS, GREY, GUIDE, MARKERS, WIDTH, legend_above, panels, reaches, title_panels
 from .correlation_figures import draw_curve
 from .variants import FAMILIES, PAPER_AMI, Variant, baseline
@@ -76,31 +74,4 @@ def draw_overview(variants: list[Variant], shared: xr.Dataset) -> Figure:
     first.set_ylim(len(variants) - 0.4, -0.6)
     title_panels(axes.flat, ["Attention at all stages", "Early-stage advantage"][: len(measures)])
     legend_above(figure, [first])
-    return figure
-
-
-def _draw_loss(panel: Axes, loss: Floats, **look: Any) -> None:
-    smooth = uniform_filter1d(loss, max(1, loss.size // 50), mode="reflect")
-    panel.plot(np.arange(1, loss.size + 1), smooth, linewidth=0.7, **look)
-
-
-def draw_training(variants: list[Variant], shared: xr.Dataset) -> Figure:
-    titles = {"feature_loss": "FeatureNet", "clean_loss": "Clean clips", "mixture_loss": "Mixtures"}
-    groups = [shared, *(variant.data for variant in variants)]
-    phases = [name for name in titles if any(name in group for group in groups)]
-    depths = sorted({variant.n for variant in variants})
-    figure, axes = panels(1, len(phases), 2.3, min(WIDTH, 3.2 * len(phases)))
-    for panel, phase in zip(axes[0], phases, strict=True):
-        panel.set_xlabel("Training step")
-        if phase in shared:
-            _draw_loss(panel, shared[phase].values, color="black")
-            panel.set_ylabel("Cross-entropy (nats)")
-            continue
-        for variant in variants:
-            colour = COLOURS[depths.index(variant.n) % len(COLOURS)]
-            for loss in variant.data[phase].values:
-                _draw_loss(panel, loss, color=colour, alpha=0.8, label=f"n = {variant.n}")
-        panel.set(ylabel="Mean squared error (bel²)", ylim=(0, None))
-    title_panels(axes.flat, [titles[phase] for phase in phases])
-    legend_above(figure, axes.flat)
     return figure

@@ -81,20 +81,26 @@ def _correlation_plots(data: xr.Dataset, marks: Marks) -> list[Plot]:
     return plots
 
 
+def _voice_marks(data: xr.Dataset) -> Marks:
+    return ("synthetic voices",) if data.attrs["synthetic_voices"] else ()
+
+
+def marks_of(data: xr.Dataset) -> Marks:
+    return (("simulated listeners",) if data.attrs["simulated_listeners"] else ()) + _voice_marks(data)
+
+
 def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
     require(
         data, "/masking", "word", "simulated_listeners", "synthetic_voices", *(f"start_{a}" for a in AXES)
     )
-    voices: Marks = ("synthetic voices",) if data.attrs["synthetic_voices"] else ()
-    simulated: Marks = ("simulated listeners",) if data.attrs["simulated_listeners"] else ()
-    marks = simulated + voices
+    voices, marks = _voice_marks(data), marks_of(data)
     lc_db, window_ms, channels = map(setting, start_cell(data).values())
     summary = (
         f"{count(data.sizes['word'], 'word')} and {count(data.sizes.get('listener', 0), 'listener')}. The "
         f"search starts at a local criterion of {lc_db} dB, a window of {window_ms} ms and {channels} "
         "channels."
     )
-    if simulated:
+    if data.attrs["simulated_listeners"]:
         summary += (
             " The listeners are simulated: their results show the method, and say nothing about people."
         )

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from ..style import panels, title_panels
+from .measures import start_cell
 
 RANGE_DB = 60
 
@@ -17,7 +18,7 @@ def _draw_units(
 ) -> QuadMesh:
     """`values` is (time, channel). Channels are evenly spaced, and labelled with their centres."""
     image, time = np.transpose(values), data["time"].values
-    hop_s = data.attrs["start_window_ms"] / 2000
+    hop_s = start_cell(data)["window_ms"] / 2000
     edges = np.append(time, time[-1] + hop_s) - hop_s / 2, np.arange(len(image) + 1) - 0.5
     ticks = (
         np.unique(np.linspace(0, len(image) - 1, 5).round().astype(int))
