@@ -57,6 +57,11 @@ class Section {
 
   /// A key with a form of its own, which the study reads.
   Setting other(const std::string& key) { return declare(key, {}, {}); }
+  using Keys = std::vector<std::string>;
+  Keys others(Keys keys) {
+    for (const std::string& key : keys) other(key);
+    return keys;
+  }
 
   template <class Inner>
   Inner section(const std::string& key) {

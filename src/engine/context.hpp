@@ -25,6 +25,7 @@ struct Placement {
 struct TaskControl {
   std::atomic<int> threads = 1;
   std::atomic<double> progress = 0;
+  std::atomic<std::shared_ptr<std::string>> note;
   std::atomic<bool> stop = false;
   /// Set when the task runs only to be timed.
   bool rehearsing = false;
@@ -59,6 +60,8 @@ class TaskContext {
   /// How many threads to use now. It changes as other tasks come and go, so results must not depend on it.
   int threads() const { return control_.threads; }
 
+  /// A few words to show beside its progress, such as its loss.
+  void note(const std::string& text) { control_.note = std::make_shared<std::string>(text); }
   /// Reports the fraction done. Throws Stopped if the run is stopping.
   void progress(double fraction);
   /// The same, but first calls `save` if a checkpoint is due or the run is stopping.

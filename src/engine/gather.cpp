@@ -38,12 +38,15 @@ class GroupGatherer {
       tasks[kind] += fmt::format("{},", *task);
       if (!finished_[*task]) continue;
       found.emplace_back(Dataset::load(workspace_.read(*task), kResultsGroup), place);
-      for (const auto& [name, array] : found.back().first.arrays) makers_[name] = kind;
+      for (const auto& [name, array] : found.back().first.arrays) {
+        if (array.role == store::Array::Role::kData) makers_[name] = kind;
+      }
+      has_task_results_ = true;
     }
     return points_.emplace_back(assemble_parts(found));
   }
 
-  bool has_task_results() const { return !makers_.empty(); }
+  bool has_task_results() const { return has_task_results_; }
 
   Dataset finish(std::span<const Axis> grid) {
     return grid.empty() ? std::move(points_[0]) : stack_points(grid, points_, origins());
@@ -51,8 +54,8 @@ class GroupGatherer {
 
  private:
   /// An array from tasks is the same at two points if the same tasks make it. So which axes it has follows
-  /// from the task keys, and never from values that happen to agree. An array from the plan is compared by
-  /// value.
+  /// from the task keys, and never from values that happen to agree. Attributes, and arrays from the plan,
+  /// are compared by value.
   std::map<std::string, std::vector<std::string>> origins() const {
     std::map<std::string, std::vector<std::string>> origins;
     for (const Dataset& point : points_) {
@@ -84,6 +87,7 @@ class GroupGatherer {
   std::vector<std::map<std::string, std::string>> tasks_;
   /// The kind of task that labels each array.
   std::map<std::string, std::string> makers_;
+  bool has_task_results_ = false;
 };
 
 void print_summaries(std::span<const Axis> grid, size_t points, const std::vector<std::ostringstream>& texts,

@@ -27,8 +27,8 @@ const std::vector<Entry> kStudies = {
      [](const config::Setting& section, config::Grid&, RandomKey key) { return masking::make(section, key); },
      10'000},
     {"attention",
-     [](const config::Setting& section, config::Grid&, RandomKey key) {
-       return networks().make(section, key);
+     [](const config::Setting& section, config::Grid& grid, RandomKey key) {
+       return networks().make(section, grid, key);
      },
      10'000},
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "studies/attention/separation.hpp"
+#include "studies/attention/separation/separation.hpp"
 #include "studies/attention/study.hpp"
 
 namespace cocktail::attention {

@@ -3,13 +3,15 @@
 #include <fmt/ranges.h>
 
 #include "models/front_end.hpp"
-#include "studies/attention/pair.hpp"
+#include "studies/attention/corpus/pair.hpp"
+#include "studies/attention/description.hpp"
+#include "studies/attention/separation/model_choice.hpp"
 #include "studies/attention/tasks.hpp"
 
 namespace cocktail::attention {
 namespace {
 
-using engine::Resource;
+using engine::Place;
 using engine::TaskId;
 
 /// Rough ratios, for scheduling.
@@ -18,227 +20,289 @@ constexpr double kGpuSpeedUp = 100;
 
 constexpr size_t kTrialsPerTask = 20;
 
-class TaskMaker {
+nn::Precision precision_of(const Settings& settings, const engine::Planner& planner) {
+  const std::string& asked = settings.training.precision;
+  return asked == "bf16" || (asked == "auto" && planner.has_gpu()) ? nn::Precision::kBf16
+                                                                   : nn::Precision::kFp32;
+}
+
+std::string name_of(nn::Precision precision) { return precision == nn::Precision::kBf16 ? "bf16" : "fp32"; }
+
+/// Declared settings as a model file lists them: once each, by the last part of their keys.
+models::TrainingSettings recorded(const Fingerprint& settings) {
+  std::map<std::string, std::string> values;
+  for (const auto& [key, value] : settings.entries()) values[key.substr(key.rfind('.') + 1)] = value;
+  return {values.begin(), values.end()};
+}
+
+/// Plans the tasks of one pair of talkers. All pairs share one key, so that each gives what it would in a
+/// sweep of its own.
+class PairPlanner {
  public:
-  TaskMaker(const Plan& plan, engine::Planner& planner)
-      : settings_(plan.settings), plan_(plan), planner_(planner) {}
-
-  TaskId features(RandomKey key) const {
-    const auto [hidden, layers] = settings_.feature_net;
-    const PhaseSettings& phase = settings_.feature_phase;
-    const auto weights = static_cast<double>(4 * hidden * (models::kMelBands + (2 * layers - 1) * hidden));
-    // LibTorch's LSTM rounds differently on different numbers of threads, so it gets one.
-    return add({.name = "features",
-                .kind = "features",
-                .revision = 3,
-                .settings = describe(phase, key).add("hidden", hidden).add("layers", layers),
-                .expected_seconds = 1 + static_cast<double>(phase.steps * phase.batch) * weights * 1e-8,
-                .run = FeatureTask{settings_.feature_net,
-                                   phase,
-                                   plan_.split,
-                                   key,
-                                   {{"feature_steps", fmt::to_string(phase.steps)},
-                                    {"feature_learning_rate", fmt::to_string(phase.learning_rate)}}}});
+  PairPlanner(const Settings& settings, size_t index, RandomKey key, engine::Planner& planner)
+      : settings_(settings),
+        pair_(settings.pairs[index]),
+        key_(key),
+        planner_(planner),
+        corpora_(prepare_pair(pair_.talkers, planner)),
+        split_(split_clips(settings, pair_, corpora_)),
+        trials_(speech::draw_test_trials(split_, key.child("trials"))),
+        precision_(precision_of(settings, planner)) {
+    if (!pair_.name.empty()) pair_place_.emplace("pair", index);
   }
 
-  TaskId baselines() const {
-    Fingerprint settings = Fingerprint().add("trials", plan_.trials);
-    for (const TargetToMasker ratio : settings_.ratios_db) add_ratio(ratio, settings);
-    return planner_.add({.name = prefix() + "baselines",
-                         .kind = "baselines",
-                         .revision = 2,
-                         .settings = settings,
-                         .needs = {plan_.corpora[0].task, plan_.corpora[1].task},
-                         .expected_seconds = 0.5,
-                         .run = BaselineTask{plan_.split, plan_.trials, settings_.ratios_db}});
-  }
+  size_t trials() const { return trials_.size(); }
 
-  RepeatPlan repeat(const VariantPlan& own, int64_t index, RandomKey key) const {
-    const models::Variant& variant = own.variant;
-    const std::string name = variant.name() + (settings_.repeats > 1 ? fmt::format("/{}", index) : "");
-    RepeatPlan plan{};
-    std::vector<TaskId> needs = {plan_.features};
-    if (settings_.clean_phase.steps > 0)
-      needs.push_back(plan.clean.emplace(training(name, variant, {}, key)));
-    plan.mixture = training(name, variant, needs, key);
-
-    const Trained trained{name, variant, plan.mixture};
-    const Test all{plan_.trials, plan_.precision};
-    plan.separation = add_test(trained, "separation", "separation", all, {}, 2, SeparationTask{all});
-    for (size_t first = 0; first < plan_.trials.size(); first += kTrialsPerTask) {
-      const auto block =
-          std::span(plan_.trials).subspan(first, std::min(kTrialsPerTask, plan_.trials.size() - first));
-      const Test test{{block.begin(), block.end()}, plan_.precision};
-      const std::string label = fmt::format("trials {}-{}", first, first + block.size() - 1);
-      Place place = {{"trial", static_cast<int64_t>(first)}};
-      if (settings_.selectivity) {
-        plan.selectivity.push_back(
-            {add_test(trained, "selectivity", "selectivity of " + label, test, {}, 6, SelectivityTask{test}),
-             place});
-      }
-      for (int64_t way = 0; way < std::ssize(settings_.unattended); ++way) {
-        place["unattended"] = way;
-        const models::Unattended unattended = settings_.unattended[way];
-        for (int64_t ratio = 0; ratio < std::ssize(settings_.ratios_db); ++ratio) {
-          place["tmr_db"] = ratio;
-          plan.evaluations.push_back(
-              {evaluation(trained, label, {test, own.conditions, unattended, settings_.ratios_db[ratio]}),
-               place});
-        }
-        if (!settings_.profile_steps.empty())
-          add_profile(trained, label, {test, own.profile_conditions, unattended}, place, plan.profile);
-      }
+  void plan() const {
+    publish(kGroup, describe_pair(pair_, corpora_, split_, trials_, planner_));
+    const TaskId features = add_features();
+    publish(kGroup, features);
+    planner_.publish_weights(folder() + kFeatureNetName, features);
+    publish(kGroup, add_baselines());
+    for (const models::Variant& variant : settings_.variants) {
+      for (int64_t repeat = 0; repeat < settings_.repeats; ++repeat) plan_network(variant, repeat, features);
     }
-    return plan;
   }
 
  private:
-  struct Trained {
-    std::string name;
+  /// One training seed of one variant.
+  struct Network {
     const models::Variant& variant;
-    TaskId task;
+    int64_t repeat;
+    std::string name;
+    TaskId task = 0;
   };
 
-  std::string prefix() const { return "attention/" + (settings_.pair.empty() ? "" : settings_.pair + "/"); }
+  std::string folder() const { return pair_.name.empty() ? "" : pair_.name + "/"; }
 
-  static void add_ratio(TargetToMasker ratio_db, Fingerprint& settings) {
-    if (ratio_db) settings.add("equalised_tmr_db", *ratio_db);
+  void publish(const std::string& group, std::variant<TaskId, store::Dataset> source,
+               Place place = {}) const {
+    if (pair_place_) place.added.push_back(*pair_place_);
+    planner_.publish(group, std::move(source), std::move(place));
   }
 
-  Fingerprint describe(const PhaseSettings& phase, RandomKey key) const {
-    Fingerprint settings;
-    settings.add("steps", phase.steps).add("batch", phase.batch).add("rate", phase.learning_rate);
-    if (phase.muon_learning_rate) settings.add("muon_rate", *phase.muon_learning_rate);
-    if (phase.schedule == Schedule::kTrapezoid) settings.add("trapezoid", true);
-    return settings.add("one_cycle", phase.schedule == Schedule::kOneCycle)
-        .add("test", plan_.split.test)
-        .add("key", key.value());
+  void publish(const Network& network, TaskId task, Place place = {}) const {
+    place.offsets["repeat"] = network.repeat;
+    publish(kGroup + "/" + network.variant.name(), task, std::move(place));
   }
 
-  models::TrainingSettings recorded_settings() const {
-    const PhaseSettings& phase = settings_.mixture_phase;
-    models::TrainingSettings settings = {
-        {"clean_steps", fmt::to_string(settings_.clean_phase.steps)},
-        {"mixture_steps", fmt::to_string(phase.steps)},
-        {"batch", fmt::to_string(phase.batch)},
-        {"learning_rate", fmt::to_string(phase.learning_rate)},
-        {"schedule", kScheduleNames[fmt::underlying(phase.schedule)]},
-        {"optimiser", phase.muon_learning_rate ? "muon" : "adam"},
-        {"precision", plan_.precision == nn::Precision::kBf16 ? "bf16" : "fp32"}};
-    if (phase.muon_learning_rate)
-      settings.emplace_back("muon_learning_rate", fmt::to_string(*phase.muon_learning_rate));
-    return settings;
+  Fingerprint with_split(Fingerprint settings) const {
+    return settings.add("attention.test_clips", split_.test)
+        .add("attention.validation_clips", split_.validation);
   }
 
-  /// Phase 2 needs only the corpora.
-  TaskId training(const std::string& name, const models::Variant& variant, const std::vector<TaskId>& needs,
-                  RandomKey key) const {
-    const bool on_mixtures = !needs.empty();
-    const PhaseSettings& phase = on_mixtures ? settings_.mixture_phase : settings_.clean_phase;
-    const std::string kind = on_mixtures ? "mixture" : "clean";
-    Fingerprint settings = describe(phase, key);
-    settings.add("stages", variant.stage_table()).add("k", variant.k).add("m", variant.m);
-    settings.add("precision", fmt::underlying(plan_.precision));
-    // What a phase does not use stays out of its key, so controls of the gates share their clean phase.
-    const models::Controls& controls = variant.controls;
-    const std::set<int64_t> snapshots = on_mixtures ? settings_.profile_steps : std::set<int64_t>();
-    if (!controls.skips) settings.add("skips", false);
-    if (on_mixtures && controls.frozen) settings.add("frozen", true);
-    if (on_mixtures && controls.channel_gates) settings.add("channel_gates", true);
-    if (on_mixtures && !controls.gateless.empty()) settings.add("gateless", controls.gateless);
-    if (!snapshots.empty()) settings.add("snapshots", snapshots);
-    return add({.name = name + "/" + kind,
-                .kind = kind,
-                .revision = 2,
-                .settings = settings,
-                .needs = needs,
-                .expected_seconds = 0.2 + static_cast<double>(phase.steps * phase.batch) * kStepsPerForward *
-                                              variant.forward_seconds(),
-                .resource = Resource::kSpareCores,
-                .run = TrainingTask{variant, on_mixtures, phase, plan_.split, plan_.precision, key, snapshots,
-                                    recorded_settings()},
-                .family = variant.base_name()});
+  TaskId add_features() const {
+    const int64_t hidden = settings_.feature_net.hidden;
+    const int64_t weights =
+        4 * hidden * (models::kMelBands + (2 * settings_.feature_net.layers - 1) * hidden);
+    const int64_t examples = settings_.training.feature_steps * settings_.training.feature_batch;
+    const Fingerprint declared = with_split(settings_.key_for("features"));
+    const RandomKey key = key_.child("features");
+    // LibTorch's LSTM rounds differently on different numbers of threads, so it gets one.
+    return add({.name = "features",
+                .kind = "features",
+                .settings = Fingerprint(declared).add("seed", key.value()),
+                .expected_seconds = 1 + static_cast<double>(examples) * static_cast<double>(weights) * 1e-8,
+                .run = FeatureTask{settings_, split_, key, recorded(declared)}});
   }
 
-  TaskId evaluation(const Trained& trained, std::string label, const EvaluationTask& task) const {
-    Fingerprint settings;
-    for (const Condition& condition : task.conditions) settings.add("gated", condition.gated);
-    add_ratio(task.ratio_db, settings);
-    if (task.ratio_db) label += fmt::format(" at {} dB", *task.ratio_db);
-    if (task.unattended == models::Unattended::kMean) {
-      settings.add("unattended", "mean");
-      label += " with mean gains";
+  TaskId add_baselines() const {
+    Fingerprint settings = with_split({}).add("trials", trials_.hash());
+    for (const TargetToMasker ratio : settings_.ratios_db) {
+      if (ratio) settings.add("attention.tmr_db", *ratio);
     }
-    return add_test(trained, "evaluation", label, task.test, settings,
-                    1.5 * static_cast<double>(task.conditions.size()), task);
+    return planner_.add({.name = "attention/" + folder() + "baselines",
+                         .kind = "baselines",
+                         .settings = settings,
+                         .inputs = {{"corpus", {corpora_[0].task, corpora_[1].task}}},
+                         .expected_seconds = 0.5,
+                         .run = BaselineTask{split_, trials_, settings_.ratios_db}});
   }
 
-  /// Evaluates each snapshot, and then the final weights.
-  void add_profile(const Trained& trained, const std::string& label, EvaluationTask task, Place place,
-                   std::vector<Part>& parts) const {
+  void plan_network(const models::Variant& variant, int64_t repeat, TaskId features) const {
+    Network network{variant, repeat,
+                    variant.name() + (settings_.repeats > 1 ? fmt::format("/{}", repeat) : "")};
+    engine::Task mixture = training(network, true);
+    mixture.inputs["features"] = {features};
+    if (settings_.training.clean_steps > 0) {
+      mixture.inputs["clean"] = {add(training(network, false))};
+      publish(network, mixture.inputs["clean"][0]);
+    }
+    network.task = add(std::move(mixture));
+    publish(network, network.task);
+    planner_.publish_weights(
+        folder() + variant.name() + (repeat == 0 ? "" : fmt::format("-repeat{}", repeat)), network.task);
+
+    publish(network,
+            add_test(network, "separation", "separation", {}, 2, SeparationTask{{trials_, precision_}}));
+    if (repeat == 0) {
+      Fingerprint ways;
+      for (const models::Unattended way : settings_.unattended)
+        ways.add("attention.unattended", kUnattendedNames[fmt::underlying(way)]);
+      publish(network, add_test(network, "example", "example", ways, 6,
+                                ExampleTask{{trials_.rows(0, 1), precision_}, settings_.unattended}));
+    }
+    for (size_t first = 0; first < trials_.size(); first += kTrialsPerTask) plan_block(network, first);
+  }
+
+  /// Phase 2 or 3, without its inputs. What a phase does not use stays out of its key, so controls of the
+  /// gates share their clean phase.
+  engine::Task training(const Network& network, bool on_mixtures) const {
+    const models::Variant& variant = network.variant;
+    const models::Controls& controls = variant.controls;
+    const std::string kind = on_mixtures ? "mixture" : "clean";
+    // Controls start from the same weights and meet the same batches as the plain network.
+    const RandomKey key = key_.child(variant.base_name(), network.repeat);
+    Fingerprint declared = settings_.key_for(kind).add("attention.training.precision", name_of(precision_));
+    if (settings_.training.optimiser == "muon") declared.add(settings_.key_for("muon"));
+    if (on_mixtures && split_.validation > 0) declared.add(settings_.key_for("validation"));
+
+    Fingerprint settings = with_split(declared).add("seed", key.value());
+    settings.add("stages", variant.stage_table())
+        .add("k", variant.k)
+        .add("m", variant.m)
+        .add("skips", controls.skips);
+    speech::MixtureTable validation{trials_.sources};
+    if (on_mixtures) {
+      settings.add("frozen", controls.frozen).add("channel_gates", controls.channel_gates);
+      settings.add("gateless", controls.gateless).add("attention.profile_steps", settings_.profile_steps);
+      validation = speech::draw_validation_trials(split_, key_.child("validation"));
+    }
+    const int64_t steps = on_mixtures ? settings_.training.mixture_steps : settings_.training.clean_steps;
+    return {.name = network.name + "/" + kind,
+            .kind = kind,
+            .settings = settings,
+            .expected_seconds = 0.2 + static_cast<double>(steps * settings_.training.batch) *
+                                          kStepsPerForward * variant.forward_seconds(),
+            .resource = engine::Resource::kSpareCores,
+            .run = TrainingTask{settings_, variant, on_mixtures, split_, validation, precision_, key,
+                                recorded(declared.add(settings_.key_for("clean")))},
+            .family = variant.base_name()};
+  }
+
+  /// The tests of a block of trials.
+  void plan_block(const Network& network, size_t first) const {
+    const Test test{trials_.rows(first, kTrialsPerTask), precision_};
+    const std::string label = fmt::format("trials {}-{}", first, first + test.trials.size() - 1);
+    const Place block{.offsets = {{"trial", first}}};
+    if (settings_.selectivity)
+      publish(network,
+              add_test(network, "selectivity", "selectivity of " + label, {}, 6, SelectivityTask{test}),
+              block);
+    for (size_t way = 0; way < settings_.unattended.size(); ++way) {
+      const models::Unattended unattended = settings_.unattended[way];
+      const std::string gains = unattended == models::Unattended::kMean ? " with mean gains" : "";
+      Place place = block;
+      if (settings_.unattended.size() > 1) place.added.emplace_back("unattended", way);
+      plan_evaluations(network, label, gains,
+                       {test,
+                        make_conditions(network.variant.has_gate(), settings_.conditions),
+                        unattended,
+                        {},
+                        settings_.conditions.subsets},
+                       place);
+      if (!settings_.profile_steps.empty())
+        plan_profile(network, label + gains, {test, profile_conditions(network.variant), unattended}, place);
+    }
+  }
+
+  void plan_evaluations(const Network& network, const std::string& label, const std::string& gains,
+                        EvaluationTask task, const Place& block) const {
+    for (size_t ratio = 0; ratio < settings_.ratios_db.size(); ++ratio) {
+      Fingerprint settings = describe(task.conditions, task.unattended).add("shapley", task.with_shapley);
+      std::string level;
+      Place place = block;
+      task.ratio_db = settings_.ratios_db[ratio];
+      if (task.ratio_db) {
+        settings.add("attention.tmr_db", *task.ratio_db);
+        level = fmt::format(" at {} dB", *task.ratio_db);
+        place.added.emplace_back("tmr_db", ratio);
+      }
+      publish(network,
+              add_test(network, "evaluation", fmt::format("{}{}{}", label, level, gains), settings,
+                       1.5 * task.conditions.size(), task),
+              place);
+    }
+  }
+
+  /// Each snapshot, and then the final weights.
+  void plan_profile(const Network& network, const std::string& label, ProfileTask task, Place place) const {
     std::vector<std::optional<int64_t>> steps(settings_.profile_steps.begin(), settings_.profile_steps.end());
     steps.emplace_back();
-    for (int64_t i = 0; i < std::ssize(steps); ++i) {
-      place["profile_step"] = i;
-      task.test.snapshot = steps[i];
-      const int64_t step = steps[i].value_or(settings_.mixture_phase.steps);
-      parts.push_back({evaluation(trained, fmt::format("step {} {}", step, label), task), place});
+    for (size_t i = 0; i < steps.size(); ++i) {
+      place.offsets["profile_step"] = i;
+      task.step = steps[i];
+      const int64_t step = steps[i].value_or(settings_.training.mixture_steps);
+      publish(network,
+              add_test(network, "profile", fmt::format("step {} {}", step, label),
+                       describe(task.conditions, task.unattended).add("step", step),
+                       1.5 * task.conditions.size(), task),
+              place);
     }
+  }
+
+  static Fingerprint describe(const std::vector<Condition>& conditions, models::Unattended unattended) {
+    return Fingerprint()
+        .add("attention.conditions", gated_stages(conditions))
+        .add("attention.unattended", kUnattendedNames[fmt::underlying(unattended)]);
   }
 
   /// `passes` is roughly how many forward passes a trial costs.
-  TaskId add_test(const Trained& trained, const std::string& kind, const std::string& label, const Test& test,
-                  Fingerprint settings, double passes, std::function<void(engine::TaskContext&)> run) const {
-    settings.add("trials", test.trials);
-    if (test.snapshot) settings.add("snapshot", *test.snapshot);
-    return add({.name = trained.name + "/" + label,
+  template <class Run>
+  TaskId add_test(const Network& network, const std::string& kind, const std::string& label,
+                  Fingerprint settings, double passes, const Run& run) const {
+    return add({.name = network.name + "/" + label,
                 .kind = kind,
-                .settings = settings,
-                .needs = {trained.task},
-                .expected_seconds = 0.05 + passes * static_cast<double>(test.trials.size()) *
-                                               trained.variant.forward_seconds(),
-                .run = std::move(run),
-                .family = trained.variant.base_name()});
+                .settings = settings.add("trials", run.test.trials.hash()),
+                .inputs = {{"network", {network.task}}},
+                .expected_seconds = 0.05 + passes * static_cast<double>(run.test.trials.size()) *
+                                               network.variant.forward_seconds(),
+                .run = run,
+                .family = network.variant.base_name()});
   }
 
   /// Adds a task that runs a network, described as for a CPU and without the corpora.
   TaskId add(engine::Task task) const {
-    task.name = prefix() + task.name;
-    task.needs.insert(task.needs.begin(), {plan_.corpora[0].task, plan_.corpora[1].task});
+    task.name = "attention/" + folder() + task.name;
+    task.inputs["corpus"] = {corpora_[0].task, corpora_[1].task};
     if (planner_.has_gpu()) {
-      task.resource = Resource::kGpu;
+      task.resource = engine::Resource::kGpu;
       task.expected_seconds = 0.2 + task.expected_seconds / kGpuSpeedUp;
     }
     return planner_.add(std::move(task));
   }
 
   const Settings& settings_;
-  const Plan& plan_;
+  const Pair& pair_;
+  RandomKey key_;
   engine::Planner& planner_;
+  std::array<Corpus, 2> corpora_;
+  speech::Split split_;
+  speech::MixtureTable trials_;
+  nn::Precision precision_;
+  std::optional<std::pair<std::string, size_t>> pair_place_;
 };
 
 }  // namespace
 
-Plan plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planner) {
-  Plan plan{.settings = settings, .corpora = prepare_pair(settings.talkers, planner)};
-  plan.split = split_clips(settings, plan.corpora);
-  plan.trials = draw_trials(plan.split, key.child("trials"));
-  plan.precision =
-      settings.precision.value_or(planner.has_gpu() ? nn::Precision::kBf16 : nn::Precision::kFp32);
-
-  const TaskMaker maker(plan, planner);
-  plan.features = maker.features(key.child("features"));
-  plan.baselines = maker.baselines();
-  for (const models::Variant& variant : settings.variants) {
-    VariantPlan& own = plan.variants.emplace_back(
-        VariantPlan{variant, make_conditions(variant.has_gate(), settings.conditions),
-                    make_conditions(variant.has_gate(), {.single = true, .left_out = true})});
-    // Controls start from the same weights and meet the same batches as the plain network.
-    for (int64_t repeat = 0; repeat < settings.repeats; ++repeat) {
-      own.repeats.push_back(maker.repeat(own, repeat, key.child(variant.base_name(), repeat)));
-    }
+void plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planner) {
+  size_t trials = 0;
+  for (size_t pair = 0; pair < settings.pairs.size(); ++pair) {
+    const PairPlanner pair_planner(settings, pair, key, planner);
+    pair_planner.plan();
+    trials = std::max(trials, pair_planner.trials());
   }
-  return plan;
+  const store::Dataset scales = shared_scales(settings, trials);
+  store::Dataset study = scales;
+  study.attribute("precision", name_of(precision_of(settings, planner)))
+      .attribute("validation_clips", settings.validation_clips);
+  if (settings.unattended.size() == 1)
+    study.attribute("unattended_gain", kUnattendedNames[fmt::underlying(settings.unattended[0])]);
+  planner.publish(kGroup, study);
+  for (const models::Variant& variant : settings.variants) {
+    planner.publish(kGroup + "/" + variant.name(), scales);
+    planner.publish(kGroup + "/" + variant.name(), describe_variant(settings, variant));
+  }
 }
 
 }  // namespace cocktail::attention

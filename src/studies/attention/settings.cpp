@@ -15,7 +15,6 @@ using config::Setting;
 
 constexpr size_t kMaxPairs = 1000;
 constexpr size_t kMaxProfileSteps = 32;
-constexpr int64_t kMaxSteps = 1'000'000;
 
 TalkerSettings read_talker(const Setting& section, const std::string& name) {
   const Setting source = section["talkers"][name];
@@ -39,30 +38,16 @@ TalkerSettings read_talker(const Setting& section, const std::string& name) {
   return talker;
 }
 
-void read_training(const Setting& training, Settings& settings) {
-  training.allow({"batch", "feature_steps", "clean_steps", "mixture_steps", "learning_rate",
-                  "feature_learning_rate", "feature_batch", "schedule", "optimiser", "muon_learning_rate",
-                  "precision"});
-  const config::Range<double> rates{1e-8, 1};
-  const int64_t batch = training["batch"].integer({1, 256}, 10);
-  const double rate = training["learning_rate"].number(rates, 3e-3);
-  const auto schedule = training["schedule"].choice_as<Schedule>(kScheduleNames, "one_cycle");
-  std::optional<double> muon_rate;
-  if (training["optimiser"].choice({"adam", "muon"}, "adam") == "muon") {
-    muon_rate = training["muon_learning_rate"].number(rates, 0.02);
-  } else if (training["muon_learning_rate"].given()) {
+void check_training(const Settings& settings) {
+  const TrainingSettings& training = settings.training;
+  const std::vector<Setting> optimisers = training["optimiser"].items();
+  const bool has_muon =
+      std::ranges::any_of(optimisers, [](const Setting& one) { return one.text() == "muon"; });
+  if (!has_muon && training.muon_learning_rate != TrainingSettings::kMuonLearningRate)
     training["muon_learning_rate"].refuse("would have no effect; set `optimiser: muon` too, or leave it out");
-  }
-  settings.clean_phase = {training["clean_steps"].integer({0, kMaxSteps}, 6480), batch, rate, schedule,
-                          muon_rate};
-  settings.mixture_phase = {training["mixture_steps"].integer({0, kMaxSteps}, 6480), batch, rate, schedule,
-                            muon_rate};
-  settings.feature_phase = {training["feature_steps"].integer({0, kMaxSteps}, 100),
-                            training["feature_batch"].integer({2, 256}, 10),
-                            training["feature_learning_rate"].number(rates, 1e-4), Schedule::kOneCycle};
-  const std::string precision = training["precision"].choice({"auto", "fp32", "bf16"}, "auto");
-  if (precision != "auto")
-    settings.precision = precision == "fp32" ? nn::Precision::kFp32 : nn::Precision::kBf16;
+  const auto frozen = [](const models::Variant& variant) { return variant.controls.frozen; };
+  if (training.clean_steps == 0 && std::ranges::any_of(settings.variants, frozen))
+    training["clean_steps"].refuse("is 0, so a frozen variant would never be trained; raise it");
 }
 
 void read_tests(const Setting& section, Settings& settings) {
@@ -85,8 +70,8 @@ void read_tests(const Setting& section, Settings& settings) {
     settings.ratios_db.assign(ratios.begin(), ratios.end());
   }
   if (const Setting profile = section["profile_steps"]; profile.given()) {
-    const int64_t last = settings.mixture_phase.steps;
-    const std::vector<int64_t> steps = profile.integer_axis({1, kMaxSteps}, "1");
+    const int64_t last = settings.training.mixture_steps;
+    const std::vector<int64_t> steps = profile.integer_axis({1, TrainingSettings::kMaxSteps}, "1");
     if (steps.back() > last || steps.front() == last) {
       profile.refuse(fmt::format("has the step {}; give steps within training.mixture_steps, which is {}",
                                  steps.back(), last));
@@ -95,7 +80,6 @@ void read_tests(const Setting& section, Settings& settings) {
       profile.refuse(fmt::format("has {} steps; the limit is {}", steps.size(), kMaxProfileSteps));
     settings.profile_steps.insert(steps.begin(), std::ranges::find(steps, last));
   }
-  settings.selectivity = section["selectivity"].flag(false);
 }
 
 /// The names of each pair's talkers.
@@ -128,12 +112,15 @@ std::vector<std::array<std::string, 2>> read_pairs(const Setting& section) {
 }
 
 /// Planning lists every network's tasks, and gathering holds a variant's results in memory.
-void refuse_too_many_tests(const Setting& section, const Settings& settings, size_t pairs) {
+void refuse_too_many_tests(const Setting& section, const Settings& settings, const config::Grid& grid) {
+  size_t copies = settings.pairs.size();
+  for (const Axis& axis : grid.axes()) copies = std::min<size_t>(copies * axis.size(), 1'000'000'000);
   constexpr double kMaxTests = 1e8;
   constexpr size_t kMaxNetworks = 100'000;
-  if (const size_t networks = settings.variants.size() * settings.repeats * pairs; networks > kMaxNetworks) {
+  if (const size_t networks = settings.variants.size() * settings.repeats * copies; networks > kMaxNetworks) {
     section.refuse(
-        fmt::format("asks for {} networks (variants × repeats × pairs), and the limit is {}; split the sweep",
+        fmt::format("asks for {} networks (variants × repeats × pairs × swept settings), and the limit is "
+                    "{}; split the sweep",
                     networks, kMaxNetworks));
   }
   double conditions = 0;
@@ -141,7 +128,7 @@ void refuse_too_many_tests(const Setting& section, const Settings& settings, siz
     const size_t gates = variant.stages.size() - variant.controls.gateless.size();
     conditions += static_cast<double>(settings.conditions.subsets ? size_t{1} << gates : 3 * gates);
   }
-  const size_t points = settings.unattended.size() * settings.ratios_db.size() * pairs;
+  const size_t points = settings.unattended.size() * settings.ratios_db.size() * copies;
   const double tests = conditions * static_cast<double>(points) *
                        static_cast<double>(settings.repeats * settings.test_clips.value_or(kPaperTestClips));
   if (tests > kMaxTests) {
@@ -154,30 +141,18 @@ void refuse_too_many_tests(const Setting& section, const Settings& settings, siz
 
 }  // namespace
 
-std::vector<Settings> read_settings(const Setting& section) {
-  section.allow({"talkers", "pairs", "enrolment", "trim_s", "variants", "stages", "conditions", "unattended",
-                 "tmr_db", "profile_steps", "selectivity", "repeats", "test_clips", "feature_net",
-                 "training"});
-  Settings settings{.variants = read_variants(section), .repeats = section["repeats"].integer({1, 1000}, 1)};
-  if (section["test_clips"].given()) settings.test_clips = section["test_clips"].integer({1, 100'000});
-  const Setting feature_net = section["feature_net"].allow({"hidden", "layers"});
-  settings.feature_net = {feature_net["hidden"].integer({1, 4096}, 768),
-                          feature_net["layers"].integer({1, 8}, 3)};
-  read_training(section["training"], settings);
+Settings read_settings(const Setting& section, config::Grid& grid) {
+  auto settings = config::read<Settings>(section, grid);
+  settings.variants = read_variants(section);
   read_tests(section, settings);
-  const auto frozen = [](const models::Variant& variant) { return variant.controls.frozen; };
-  if (settings.clean_phase.steps == 0 && std::ranges::any_of(settings.variants, frozen))
-    section["training"]["clean_steps"].refuse("is 0, so a frozen variant would never be trained; raise it");
-
+  check_training(settings);
   const auto pairs = read_pairs(section);
-  refuse_too_many_tests(section, settings, pairs.size());
-  std::vector<Settings> all;
   for (const auto& [first, second] : pairs) {
-    if (section["pairs"].given()) settings.pair = fmt::format("{}+{}", first, second);
-    settings.talkers = {read_talker(section, first), read_talker(section, second)};
-    all.push_back(settings);
+    settings.pairs.push_back({section["pairs"].given() ? fmt::format("{}+{}", first, second) : "",
+                              {read_talker(section, first), read_talker(section, second)}});
   }
-  return all;
+  refuse_too_many_tests(section, settings, grid);
+  return settings;
 }
 
 }  // namespace cocktail::attention

@@ -1,38 +1,31 @@
 #include "studies/attention/study.hpp"
 
-#include "studies/attention/gather.hpp"
-#include "studies/attention/weights_folder.hpp"
+#include "studies/attention/plan.hpp"
+#include "studies/attention/summary.hpp"
 
 namespace cocktail::attention {
 namespace {
 
 class AttentionStudy final : public engine::Study {
  public:
-  AttentionStudy(std::vector<Settings> pairs, RandomKey key) : pairs_(std::move(pairs)), key_(key) {}
+  AttentionStudy(Settings settings, RandomKey key) : settings_(std::move(settings)), key_(key) {}
 
-  void plan(engine::Planner& planner) override {
-    plans_.clear();
-    // All pairs share one key, so that each gives what it would in a sweep of its own.
-    for (const Settings& pair : pairs_) plans_.push_back(plan_tasks(pair, key_, planner));
-    for (const auto& [path, task] : weights_files(plans_))
-      planner.publish_weights(path.substr(8, path.size() - 11), task);
-  }
+  void plan(engine::Planner& planner) override { plan_tasks(settings_, key_, planner); }
 
-  void gather(const engine::Workspace& workspace, store::Writer& results,
-              std::ostream& summary) const override {
-    attention::gather(plans_, workspace, results, summary);
+  void summarise(const std::string& group, const store::Dataset& results, std::ostream& out) const override {
+    if (group == kGroup) return summarise_study(settings_, results, out);
+    summarise_variant(settings_, group.substr(kGroup.size() + 1), results, out);
   }
 
  private:
-  std::vector<Settings> pairs_;
+  Settings settings_;
   RandomKey key_;
-  std::vector<Plan> plans_;
 };
 
 }  // namespace
 
-std::unique_ptr<engine::Study> make(const config::Setting& section, RandomKey key) {
-  return std::make_unique<AttentionStudy>(read_settings(section), key);
+std::unique_ptr<engine::Study> make(const config::Setting& section, config::Grid& grid, RandomKey key) {
+  return std::make_unique<AttentionStudy>(read_settings(section, grid), key);
 }
 
 }  // namespace cocktail::attention

@@ -1,28 +1,18 @@
 #pragma once
 
-#include "studies/attention/plan.hpp"
+#include <ostream>
 
+#include "store/dataset.hpp"
+#include "studies/attention/settings.hpp"
+
+/// The study's lines for the terminal.
 namespace cocktail::attention {
 
-/// Mean AMI by stage, for the terminal.
-class AmiTable {
- public:
-  /// `mean_ami` has a value for each condition, NaN if none of its trials has finished.
-  void add(const std::string& label, const VariantPlan& variant, std::span<const float> mean_ami);
-  /// Empty if nothing was added.
-  std::string text(int64_t trials) const;
+/// Names each pair whose FeatureNet is no better than chance.
+void summarise_study(const Settings& settings, const store::Dataset& results, std::ostream& out);
 
- private:
-  struct Row {
-    std::string label;
-    std::string and_above;
-    std::string alone;
-    std::string left_out;
-  };
-
-  std::vector<Row> rows_;
-  size_t stages_ = 0;
-  size_t width_ = 9;
-};
+/// A variant's rows in the table of mean AMI by stage. The first variant's come with the heading.
+void summarise_variant(const Settings& settings, const std::string& name, const store::Dataset& results,
+                       std::ostream& out);
 
 }  // namespace cocktail::attention

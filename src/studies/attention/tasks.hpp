@@ -2,20 +2,21 @@
 
 #include "engine/context.hpp"
 #include "models/description.hpp"
-#include "studies/attention/split.hpp"
+#include "nn/precision.hpp"
+#include "speech/mixtures.hpp"
+#include "studies/attention/settings.hpp"
 
-/// What the study's tasks do. The first two inputs of each are the talkers' corpora.
+/// What the study's tasks do. Each has one input "corpus" for each talker. docs/results.md describes the
+/// arrays that they label.
 namespace cocktail::attention {
 
-/// Phase 1. Writes `weights`, `loss` (step), `embeddings` (talker, kEmbeddingSize) and the attribute
-/// `accuracy`, the fraction of test clips whose talker it names.
+/// Phase 1. Writes its model file as `weights`, and `embeddings` (talker, kEmbeddingSize).
 struct FeatureTask {
-  models::FeatureNetSize size;
-  PhaseSettings phase;
-  Split split;
+  const Settings& settings;
+  speech::Split split;
   RandomKey key;
-  /// For the model file. All must be in the key of this task.
-  models::TrainingSettings settings;
+  /// For the model file.
+  models::TrainingSettings recorded;
 
   void operator()(engine::TaskContext& task) const;
 };
@@ -26,64 +27,78 @@ inline std::string network_array(std::optional<int64_t> step = {}) {
   return step ? fmt::format("network_{}", *step) : "network";
 }
 
-/// Phase 2 or 3. Phase 3's further inputs are phase 1 and, unless it was skipped, phase 2. Both write `loss`
-/// (step) and the attribute `parameters`. Phase 2 writes its bare `state`. Phase 3 writes the whole model
-/// file as `weights`, and network_array() at the end and after each step in `snapshots`.
+/// Phase 2 writes its bare `state`. Phase 3 has the inputs "features" and, unless phase 2 was skipped,
+/// "clean". It writes the whole model file as `weights`, and network_array() at the end and after each step
+/// of the profile.
 struct TrainingTask {
-  models::Variant variant;
+  const Settings& settings;
+  const models::Variant& variant;
   bool on_mixtures;
-  PhaseSettings phase;
-  Split split;
+  speech::Split split;
+  speech::MixtureTable validation;
   nn::Precision precision;
   RandomKey key;
-  std::set<int64_t> snapshots;
-  /// For the model file. All must be in the key of this task or of one that it needs.
-  models::TrainingSettings settings;
+  /// For the model file.
+  models::TrainingSettings recorded;
 
   void operator()(engine::TaskContext& task) const;
 };
 
-/// The trials on which a task tests the network of its third input, which is phase 3.
+/// The trials on which a task tests its input "network", which is phase 3.
 struct Test {
-  std::vector<ClipPair> trials;
+  speech::MixtureTable trials;
   nn::Precision precision;
-  /// The step whose weights are used, if not the last.
-  std::optional<int64_t> snapshot;
 };
 
-/// Writes `correlation` (condition, trial, attended, source) and `squared_error` (condition, trial,
-/// attended).
+/// Scores each condition.
 struct EvaluationTask {
   Test test;
   std::vector<Condition> conditions;
   models::Unattended unattended;
   TargetToMasker ratio_db;
+  /// Whether the conditions are all subsets of the gates.
+  bool with_shapley;
 
   void operator()(engine::TaskContext& task) const;
 };
 
-/// Writes `correlation` (stage, trial, attended, source): r of each stage's activity for the mixture with its
-/// activity for one source alone, under the same attention, less each unit's mean over time.
+/// The AMI of each condition after a step of training, or else after the last.
+struct ProfileTask {
+  Test test;
+  std::vector<Condition> conditions;
+  models::Unattended unattended;
+  std::optional<int64_t> step;
+
+  void operator()(engine::TaskContext& task) const;
+};
+
+/// r of each stage's activity for the mixture with its activity for one source alone, under the same
+/// attention.
 struct SelectivityTask {
   Test test;
 
   void operator()(engine::TaskContext& task) const;
 };
 
-/// Writes `si_sdr_improvement` (trial, attended) and, of the first trial, `example_audio` (attended, sample)
-/// and `example_recovered` (unattended, attention, frequency, time), attending to sp1, sp2 and nobody.
+/// The gain in SI-SDR.
 struct SeparationTask {
   Test test;
 
   void operator()(engine::TaskContext& task) const;
 };
 
-/// What needs no network. Writes `mixture_correlation` (trial, source, ratio), `perfect_ami` (trial),
-/// `fixed_gain` (attended, frequency), `fixed_gain_correlation` (trial, attended, source, ratio), and the
-/// first trial's `example_clean`, `example_mixture` and `example_audio`.
+/// The first trial as sounds and as recovered spectrograms.
+struct ExampleTask {
+  Test test;
+  std::vector<models::Unattended> unattended;
+
+  void operator()(engine::TaskContext& task) const;
+};
+
+/// What needs no network: the mixtures' own scores, and those of a fixed gain for each frequency.
 struct BaselineTask {
-  Split split;
-  std::vector<ClipPair> trials;
+  speech::Split split;
+  speech::MixtureTable trials;
   std::vector<TargetToMasker> ratios_db;
 
   void operator()(engine::TaskContext& task) const;

@@ -2,6 +2,8 @@
 
 #include <ATen/ops/from_blob.h>
 
+#include "models/front_end.hpp"
+
 namespace cocktail::attention {
 
 at::Tensor map_tensor(const store::Reader& file, const std::string& name) {
@@ -18,8 +20,28 @@ void write_tensor(store::Writer& file, const std::string& name, const at::Tensor
              {values.sizes().begin(), values.sizes().end()});
 }
 
-Stfts corpus_stfts(const engine::TaskContext& task, const at::TensorOptions& options) {
-  return {map_tensor(task.input(0), "stft").to(options), map_tensor(task.input(1), "stft").to(options)};
+void label_tensor(store::Dataset& results, const std::string& name, const at::Tensor& tensor,
+                  const std::vector<std::string>& dimensions, const std::string& units) {
+  at::Tensor values = tensor.to(at::kCPU, at::kFloat).contiguous();
+  while (values.dim() < std::ssize(dimensions)) values = values.unsqueeze(0);
+  store::Dimensions sizes;
+  for (const int64_t size : values.sizes())
+    sizes.push_back({dimensions.at(sizes.size()), static_cast<size_t>(size)});
+  results.array(name, std::span(values.data_ptr<float>(), values.numel()), sizes, units);
+}
+
+store::Dataset& label_front_end(store::Dataset& results) {
+  // (first + i) × numerator / denominator for each i.
+  const auto evenly = [](size_t count, size_t first, double numerator, double denominator) {
+    std::vector<double> values(count);
+    for (size_t i = 0; i < count; ++i) values[i] = static_cast<double>(first + i) * numerator / denominator;
+    return values;
+  };
+  using models::kRateHz, models::kStft;
+  return results
+      .scale("frequency", evenly(models::kBins, kStft.first_bin, kRateHz, kStft.window_samples), "Hz")
+      .scale("time", evenly(models::kFrames, 0, kStft.hop_samples, kRateHz), "s")
+      .scale("sample", evenly(models::kClipSamples, 0, 1, kRateHz), "s");
 }
 
 at::Tensor standardise(const at::Tensor& tensor, int64_t dimensions) {

@@ -2,7 +2,6 @@
 
 #include "engine/context.hpp"
 #include "models/spectrogram.hpp"
-#include "studies/attention/split.hpp"
 
 /// Between tensors and task files.
 namespace cocktail::attention {
@@ -11,11 +10,12 @@ namespace cocktail::attention {
 at::Tensor map_tensor(const store::Reader& file, const std::string& name);
 void write_tensor(store::Writer& file, const std::string& name, const at::Tensor& tensor);
 
-/// (clip, kBins, kFrames, 2) for each talker.
-using Stfts = std::array<at::Tensor, 2>;
-
-/// All clips of the corpora that are a task's first two inputs.
-Stfts corpus_stfts(const engine::TaskContext& task, const at::TensorOptions& options);
+/// Puts a tensor among a task's results, as floats. Where it has fewer dimensions than are named, the first
+/// have one place each.
+void label_tensor(store::Dataset& results, const std::string& name, const at::Tensor& tensor,
+                  const std::vector<std::string>& dimensions, const std::string& units = "");
+/// Adds the scales `frequency`, `time` and `sample` of a clip.
+store::Dataset& label_front_end(store::Dataset& results);
 
 /// The last `dimensions` as one, centred and of length 1, in double precision. NaN if they are constant.
 at::Tensor standardise(const at::Tensor& tensor, int64_t dimensions = 2);

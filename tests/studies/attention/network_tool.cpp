@@ -14,7 +14,8 @@
 #include "models/trained_network.hpp"
 #include "nn/devices.hpp"
 #include "nn/weights_file.hpp"
-#include "studies/attention/training.hpp"
+#include "studies/attention/settings.hpp"
+#include "studies/attention/training/training.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -32,13 +33,14 @@ void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::fu
 void time_training(const models::Network& network, int64_t batch, int rounds) {
   const at::TensorOptions& options = network.backend.parameter_options();
   const int steps_per_round = options.device().is_cuda() ? 50 : 1;
-  const Split split{{64, 64}, 1};
-  const PhaseSettings phase{int64_t{rounds} * steps_per_round, batch, 1e-3, Schedule::kConstant};
-  const Stfts stfts = {at::randn({64, models::kBins, models::kFrames, 2}, options),
-                       at::randn({64, models::kBins, models::kFrames, 2}, options)};
+  const int64_t steps = int64_t{rounds} * steps_per_round;
+  const auto clips = [] { return at::randn({64, models::kBins, models::kFrames, 2}); };
+  const ClipBank stfts({clips(), clips()}, options.device());
   const at::Tensor embeddings = at::randn({2, models::kEmbeddingSize}, options);
-  const at::Tensor batches = batch_table(split, phase, RandomKey(1), options.device());
-  nn::Optimiser optimiser(network.backend, network.trainable(), learning_rates(phase));
+  const at::Tensor batches =
+      batch_table(speech::draw_examples({{64, 64}, 0, 1}, steps * batch, RandomKey(1)), batch, stfts);
+  nn::Optimiser optimiser(network.backend, network.trainable(),
+                          learning_rates(Schedule::kConstant, steps, 1e-3));
   nn::Replay step(options.device().is_cuda(),
                   [&] { training_step(network, optimiser, batches, stfts, embeddings); });
   time_rounds(rounds, steps_per_round, optimiser.losses(), std::ref(step));

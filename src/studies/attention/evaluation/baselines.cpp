@@ -5,15 +5,15 @@
 
 #include "models/front_end.hpp"
 #include "models/unmixing.hpp"
+#include "studies/attention/evaluation/trials.hpp"
 #include "studies/attention/tasks.hpp"
-#include "studies/attention/trials.hpp"
 
 namespace cocktail::attention {
 namespace {
 
 /// (talker, frequency): the cut a that brings max(mixture − a, 0) nearest to the talker's spectrogram on
 /// pairs of training clips, by squared error. One unit is 10 dB.
-at::Tensor best_cuts(const Stfts& stfts, const Split& split) {
+at::Tensor best_cuts(const std::vector<at::Tensor>& stfts, const speech::Split& split) {
   constexpr int64_t kMostPairs = 400;
   constexpr int64_t kCuts = 601;
   constexpr double kStep = 0.01;
@@ -23,7 +23,7 @@ at::Tensor best_cuts(const Stfts& stfts, const Split& split) {
   const int64_t pairs = std::min(kMostPairs, std::max(split.training(0), split.training(1)));
   for (int64_t pair = 0; pair < pairs; ++pair) {
     const auto clip = [&](size_t talker) {
-      return stfts[talker][Split::kFirstTraining + pair * split.training(talker) / pairs];
+      return stfts[talker][speech::Split::kFirstTraining + pair * split.training(talker) / pairs];
     };
     const at::Tensor mixture = models::spectrogram_of(clip(0).add(clip(1))).to(at::kDouble);
     const at::Tensor bins = mixture.div(kStep).to(at::kLong).clamp_max_(kCuts - 1);
@@ -42,36 +42,45 @@ at::Tensor best_cuts(const Stfts& stfts, const Split& split) {
 }  // namespace
 
 void BaselineTask::operator()(engine::TaskContext& task) const {
-  const at::Tensor cuts = best_cuts(corpus_stfts(task, at::kFloat), split);
-  const at::Tensor perfect = at::empty({std::ssize(trials)}, at::kFloat);
-  const at::Tensor unprocessed = at::empty({std::ssize(trials), 2, std::ssize(ratios_db)}, at::kFloat);
-  const at::Tensor equalised = at::empty({std::ssize(trials), 2, 2, std::ssize(ratios_db)}, at::kFloat);
-  for_each_batch(task, trials, at::kFloat, [&](const TrialBatch& batch) {
+  store::Dataset& results = label_front_end(task.results());
+  const at::Tensor cuts = best_cuts(corpus_arrays(task, "stft"), split);
+  const auto measure = [&](const TrialBatch& batch, double done) {
     const at::Tensor clean = batch.clean();
-    batch.part_of(perfect, 0).copy_(correlate(clean.select(1, 0), clean.select(1, 1)).mul(-2).add(2));
+    const at::Tensor unprocessed = at::empty({clean.size(0), 2, std::ssize(ratios_db)}, at::kFloat);
+    const at::Tensor equalised = at::empty({clean.size(0), 2, 2, std::ssize(ratios_db)}, at::kFloat);
     for (int64_t ratio = 0; ratio < std::ssize(ratios_db); ++ratio) {
       const TrialBatch levelled = batch.levelled_for(ratios_db[ratio]);
       const at::Tensor sources = levelled.clean();
       for (int64_t target = 0; target < 2; ++target) {
-        const auto place = [&](const at::Tensor& all) {
-          return batch.part_of(all, 0).select(-1, ratio).select(1, target);
-        };
+        const auto place = [&](const at::Tensor& all) { return all.select(-1, ratio).select(1, target); };
         const at::Tensor mixture = models::spectrogram_of(levelled.mixture(ratios_db[ratio], target));
         place(unprocessed).copy_(correlate(mixture, sources.select(1, target)));
         place(equalised).copy_(
             correlate(mixture.sub(cuts[target].unsqueeze(1)).relu_().unsqueeze(1), sources));
       }
     }
-    if (batch.first > 0) return;
-    write_tensor(task.output(), "example_clean", clean[0]);
-    write_tensor(task.output(), "example_mixture", models::spectrogram_of(batch.mixture())[0]);
-    write_tensor(task.output(), "example_audio",
-                 models::waveforms_of(batch.mixture(), models::kClipSamples)[0]);
-  });
-  write_tensor(task.output(), "perfect_ami", perfect);
-  write_tensor(task.output(), "mixture_correlation", unprocessed);
-  write_tensor(task.output(), "fixed_gain", cuts.mul(-10));
-  write_tensor(task.output(), "fixed_gain_correlation", equalised);
+    if (done == 0) {
+      label_tensor(results, "example_clean", clean[0], {"source", "frequency", "time"});
+      label_tensor(results, "example_mixture", models::spectrogram_of(batch.mixture())[0],
+                   {"frequency", "time"});
+      label_tensor(results, "example_audio", models::waveforms_of(batch.mixture(), models::kClipSamples)[0],
+                   {"sample"});
+    }
+    return std::vector{correlate(clean.select(1, 0), clean.select(1, 1)).mul(-2).add(2), unprocessed,
+                       equalised};
+  };
+  const std::vector<at::Tensor> found = run_trials(task, trials, at::kFloat, measure);
+  // The last dimension of these is the ratio, which the results have only if the sweep sets one.
+  const auto label_by_ratio = [&](const std::string& name, const at::Tensor& values,
+                                  std::vector<std::string> dimensions) {
+    if (ratios_db[0]) dimensions.emplace_back("tmr_db");
+    label_tensor(results, name, ratios_db[0] ? values : values.squeeze(-1), dimensions);
+  };
+  label_tensor(results, "perfect_ami", found[0], {"trial"});
+  label_tensor(results, "fixed_gain", cuts.mul(-10), {"attended", "frequency"}, "dB");
+  label_by_ratio("mixture_correlation", found[1], {"trial", "source"});
+  label_by_ratio("fixed_gain_correlation", found[2], {"trial", "attended", "source"});
+  label_by_ratio("fixed_gain_ami", ami_of(found[2].movedim(-1, 1)), {"trial"});
 }
 
 }  // namespace cocktail::attention

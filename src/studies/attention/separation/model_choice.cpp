@@ -1,4 +1,4 @@
-#include "studies/attention/model_choice.hpp"
+#include "studies/attention/separation/model_choice.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,7 +8,6 @@
 #include <variant>
 
 #include "core/errors.hpp"
-#include "studies/attention/weights_folder.hpp"
 
 namespace cocktail::attention {
 namespace {

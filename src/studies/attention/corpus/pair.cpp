@@ -1,4 +1,6 @@
-#include "studies/attention/pair.hpp"
+#include "studies/attention/corpus/pair.hpp"
+
+#include <algorithm>
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
@@ -50,7 +52,8 @@ void check_shared(const Side& own, const Side& other, const std::vector<speech::
 
 /// Writes an array (repeat, 4) for each talker, of the file and the repeat's begin, end and source.
 void compare(const std::array<Side, 2>& sides, engine::TaskContext& task) {
-  const std::array signatures = {read_signatures(task.input(0)), read_signatures(task.input(1))};
+  const std::array signatures = {read_signatures(task.input("corpus", 0)),
+                                 read_signatures(task.input("corpus", 1))};
   for (const size_t talker : {1, 0}) {
     const auto shared = speech::find_shared(signatures[talker], signatures[1 - talker], task.threads());
     check_shared(sides[talker], sides[1 - talker], signatures[talker], shared);
@@ -88,7 +91,7 @@ std::array<Corpus, 2> prepare_pair(const std::array<TalkerSettings, 2>& talkers,
   const store::Reader comparison = planner.read(
       planner.prepare({.name = fmt::format("attention/corpus/{} against {}", sides[0].name, sides[1].name),
                        .kind = "corpus-comparison",
-                       .needs = {sides[0].corpus.task, sides[1].corpus.task},
+                       .inputs = {{"corpus", {sides[0].corpus.task, sides[1].corpus.task}}},
                        .run = [sides](engine::TaskContext& context) { compare(sides, context); }}));
   std::array corpora = {sides[0].corpus, sides[1].corpus};
   for (size_t talker = 0; talker < 2; ++talker) {
@@ -100,6 +103,33 @@ std::array<Corpus, 2> prepare_pair(const std::array<TalkerSettings, 2>& talkers,
     report_left_out(talkers[talker].name, corpus);
   }
   return corpora;
+}
+
+speech::Split split_clips(const Settings& settings, const Pair& pair, const std::array<Corpus, 2>& corpora) {
+  constexpr int64_t kMinTrainingClips = 6;
+  const int64_t fewest = std::min(corpora[0].clips, corpora[1].clips);
+  speech::Split split{
+      {corpora[0].clips, corpora[1].clips},
+      settings.validation_clips,
+      settings.test_clips.value_or(std::clamp<int64_t>(fewest * 15 / 100, 1, kPaperTestClips))};
+  for (size_t talker = 0; talker < 2; ++talker) {
+    if (split.training(talker) >= kMinTrainingClips) continue;
+    const int64_t needed = split.clips[talker] + kMinTrainingClips - split.training(talker);
+    std::string validation;
+    std::string advice = settings.test_clips ? ", or lower attention.test_clips" : "";
+    if (split.validation > 0) {
+      validation = fmt::format(", {} for validation", split.validation);
+      advice += ", or lower attention.validation_clips";
+    }
+    throw UserError(
+        pair.talkers[talker].key,
+        fmt::format(
+            "{} has too little speech: {} usable clips of 4 s, where enrolment, training{} and {} for "
+            "testing need {}; give at least {} s{}",
+            pair.talkers[talker].paths[0].string(), split.clips[talker], validation, split.test, needed,
+            4 * needed, advice));
+  }
+  return split;
 }
 
 }  // namespace cocktail::attention

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "models/model_file.hpp"
-#include "studies/attention/separation.hpp"
+#include "studies/attention/separation/separation.hpp"
 
 namespace cocktail::attention {
+
+/// The one file of weights/ that holds no network.
+inline const std::string kFeatureNetName = "feature_net";
 
 /// Reads the one network that the user means. Throws UserError, with the choices, if none or several fit.
 models::Model read_chosen(const ModelChoice& choice);

@@ -14,6 +14,7 @@ namespace cocktail::attention {
 ///   file      (clip): the index in `files` of the recording in which the clip starts
 ///   offset_s  (clip): where in that recording
 ///   rms       (clip): after scaling to peak 1
+///   level     (clip): the same as floats
 ///   hash      (file): of its contents
 ///   span/     `clip`, `file` and `seconds` (start, end) of each stretch of a recording that is in a clip
 ///   signature/  those of the files, one after another

@@ -1,4 +1,6 @@
-#include "studies/attention/corpus.hpp"
+#include "studies/attention/corpus/corpus.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -94,6 +96,7 @@ void write_clips(std::vector<Clip>& clips, double head_s, engine::TaskContext& t
   out.array("file", files);
   out.array("offset_s", offsets);
   out.array("rms", levels);
+  out.array("level", std::vector<float>(levels.begin(), levels.end()));
 }
 
 void write_spans(const std::vector<Clip>& clips, double head_s, const std::vector<std::string>& hashes,
@@ -214,7 +217,7 @@ Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner, co
     throw UserError(talker.key, fmt::format("has {} recordings; the limit is {}", files.size(), kMaxFiles));
   Fingerprint settings;
   settings.add("voice", talker.voice).add("enrolment", talker.enrolment.has_value());
-  settings.add("head_s", talker.trim_s[0]).add("tail_s", talker.trim_s[1]);
+  settings.add("attention.trim_s", talker.trim_s);
   std::vector<std::string> hashes;
   for (const fs::path& file : files) settings.add("file", hashes.emplace_back(planner.input(file)));
   for (const speech::Repeats& repeats : shared.repeats)

@@ -1,4 +1,4 @@
-#include "studies/attention/separation.hpp"
+#include "studies/attention/separation/separation.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "models/front_end.hpp"
 #include "models/unmixing.hpp"
-#include "studies/attention/model_choice.hpp"
+#include "studies/attention/separation/model_choice.hpp"
 
 namespace cocktail::attention {
 namespace {

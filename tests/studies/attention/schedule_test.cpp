@@ -1,13 +1,15 @@
-#include "studies/attention/training.hpp"
+#include "studies/attention/training/schedule.hpp"
 
 #include <gtest/gtest.h>
+
+#include <map>
 
 namespace cocktail::attention {
 namespace {
 
 TEST(LearningRates, FollowTheirSchedule) {
   const auto expect_rates = [](Schedule schedule, const std::map<size_t, double>& expected) {
-    const std::vector<double> rates = learning_rates({100, 4, 2, schedule});
+    const std::vector<double> rates = learning_rates(schedule, 100, 2);
     ASSERT_EQ(rates.size(), 100);
     for (const auto& [step, rate] : expected) EXPECT_NEAR(rates[step], rate, 1e-12) << step;
   };

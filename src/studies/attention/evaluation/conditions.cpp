@@ -1,4 +1,4 @@
-#include "studies/attention/conditions.hpp"
+#include "studies/attention/evaluation/conditions.hpp"
 
 #include <fmt/ranges.h>
 
