@@ -95,6 +95,11 @@ void check_tensors(const Model& model, const Variant& variant, const std::string
 
 }  // namespace
 
+const Variant& Model::variant() const {
+  if (!description.variant) throw InternalError("the model has no network");
+  return *description.variant;
+}
+
 std::vector<uint8_t> save_model(const Model& model) {
   const std::optional<Variant>& variant = model.description.variant;
   nn::WeightsFile contents{model.network, {{kDescriptionEntry, to_json(model.description)}}};

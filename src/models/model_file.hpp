@@ -15,6 +15,9 @@ struct Model {
   nn::StateDict network;
   /// FeatureNet's state, and the `mel_mean` and `mel_deviation` that standardise its input.
   nn::StateDict cue_encoder;
+
+  /// Only for a model that has a network.
+  const Variant& variant() const;
 };
 
 std::vector<uint8_t> save_model(const Model& model);

@@ -50,9 +50,7 @@ struct ConditionTree {
 }  // namespace
 
 TrainedNetwork::TrainedNetwork(const Model& model, const nn::BackendChoice& choice)
-    : variant_(model.description.variant.value()),
-      backend_(nn::make_backend(choice)),
-      network_(variant_, true, *backend_) {
+    : variant_(model.variant()), backend_(nn::make_backend(choice)), network_(variant_, true, *backend_) {
   network_.layers.load(model.network);
   network_.layers.use_running_statistics();
   const at::Tensor talkers =

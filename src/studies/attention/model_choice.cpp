@@ -97,7 +97,7 @@ fs::path find_in_folder(const ModelChoice& choice) {
 models::Model read_chosen(const ModelChoice& choice) {
   if (fs::is_directory(choice.path)) return models::read_network(find_in_folder(choice));
   models::Model model = models::read_network(choice.path);
-  const std::string held = model.description.variant.value().name();
+  const std::string held = model.variant().name();
   const std::string wanted = Name(choice.variant).network;
   if (choice.repeat > 0 || !choice.pair.empty() || (!wanted.empty() && wanted != held)) {
     throw UserError(

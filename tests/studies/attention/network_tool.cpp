@@ -54,7 +54,7 @@ void run(const std::vector<std::string>& arguments) {
                                  .threads = [count = std::stoi(arguments.at(5))] { return count; }};
   const models::Model model = models::read_network(arguments[1]);
   const nn::StateDict& state = model.network;
-  const models::Variant& variant = model.description.variant.value();
+  const models::Variant& variant = model.variant();
   if (arguments[0] == "evaluate") {
     const models::TrainedNetwork network(model, choice);
     const auto conditions =
