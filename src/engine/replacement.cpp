@@ -42,10 +42,14 @@ void refuse_foreign(const fs::path& path) {
 void check_room(const fs::path& folder, const std::vector<std::string>& names,
                 const std::function<std::string(const std::string& name)>& new_hash) {
   const auto present = find_results(folder);
+  if (present) {
+    for (const std::string& name : present->weights) refuse_linked(folder, name);
+  }
   for (const std::string& name : names) {
     const fs::path path = folder / name;
     if (is_taken(path.parent_path()) && !fs::is_directory(path.parent_path()))
       refuse_foreign(path.parent_path());
+    refuse_linked(folder, name);
     if (!is_taken(path)) continue;
     const bool is_ours =
         fs::is_regular_file(path) && ((present && present->names(name)) || hash_file(path) == new_hash(name));

@@ -68,9 +68,30 @@ bool StoredResults::contains(const StoredResults& other) const {
   return std::ranges::includes(tasks, other.tasks) && std::ranges::all_of(other.weights, has_same);
 }
 
+void refuse_linked(const fs::path& folder, const std::string& name) {
+  const fs::path path = folder / name;
+  if (fs::is_symlink(path)) {
+    throw UserError(
+        path.string(),
+        "is a link, which a run cannot replace safely; put a copy in its place, remove it, or give "
+        "another --out");
+  }
+  const std::string real = fs::weakly_canonical(path);
+  if (!real.ends_with("/" + name)) return;
+  const fs::path owner = real.substr(0, real.size() - name.size());
+  std::error_code absent;
+  if (!is_taken(owner / kResultsFile) || fs::equivalent(owner, folder, absent)) return;
+  throw UserError(
+      path.parent_path().string(),
+      fmt::format("leads by a link to the weights of {}; put a copy in the link's place, remove it, "
+                  "or give another --out",
+                  (owner / kResultsFile).string()));
+}
+
 std::optional<StoredResults> find_results(const fs::path& folder) {
   const fs::path path = folder / kResultsFile;
   if (!is_taken(path)) return std::nullopt;
+  refuse_linked(folder, kResultsFile);
   std::string problem = "is damaged or was not written by `cocktail run`";
   try {
     if (store::is_whole(path)) {

@@ -25,6 +25,10 @@ struct StoredResults {
   bool contains(const StoredResults& other) const;
 };
 
+/// Throws UserError if this file of an output folder is a link, or if a linked folder makes it a file of
+/// other results too. Replacing it would part those from their weights.
+void refuse_linked(const std::filesystem::path& folder, const std::string& name);
+
 /// Empty if the folder has no results.h5. Throws UserError if it has one that is foreign, damaged or of a
 /// newer format.
 std::optional<StoredResults> find_results(const std::filesystem::path& folder);

@@ -187,6 +187,24 @@ def test_weights_may_be_on_another_disk(tiny, finished, out, fault):
     assert results_in(out).keys() == results_in(finished).keys()
 
 
+def test_weights_may_be_a_link_to_a_folder_of_their_own(tiny, finished, out, tmp_path):
+    (tmp_path / "disk").mkdir()
+    (out / "weights").rename(tmp_path / "disk/weights")
+    (out / "weights").symlink_to("../disk/weights")
+    train(out, tiny | CHANGED)
+    assert [results_in(folder) for folder in out.glob("earlier/*")] == [results_in(finished)]
+    assert files_in(tmp_path / "disk/weights").keys() == files_in(finished / "weights").keys()
+
+
+@pytest.mark.parametrize("name", ["results.h5", "weights", "weights/n3k0m0.pt"])
+def test_a_link_into_other_results_is_refused(name, tiny, finished, out, copied, tmp_path):
+    (out / name).rename(tmp_path / "unused")
+    (out / name).symlink_to(copied / name)
+    assert f"{out / name}: " in train(out, tiny | CHANGED, status=2)
+    assert results_in(copied) == results_in(finished)
+    assert not (out / "earlier").exists()
+
+
 def test_the_user_s_own_files_outlast_runs_in_their_folder(tiny, tmp_path):
     names = ["weights/n6k3m3.pt", "weights/a+b/n3k0m0.pt", "tasks/list.h5", "checkpoints/last.pt"]
     names += ["state/lock.txt", "earlier/notes"]
