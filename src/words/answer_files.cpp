@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
+#include "words/answer_key.hpp"
 #include "words/table.hpp"
 #include "words/text.hpp"
 
@@ -45,6 +46,7 @@ std::vector<fs::path> find_answer_files(const fs::path& path) {
   for (const fs::path& entry : fs::directory_iterator(path, error)) {
     const std::string name = entry.filename().string();
     if (name.starts_with('.') || name.starts_with("~$")) continue;  // The latter is Excel's lock.
+    if (name == AnswerKey::kFileName && AnswerKey::is_one(read_text(entry))) continue;
     (holds_answers(entry) ? tables : others).push_back(entry);
   }
   if (error) throw UserError(path.string(), "cannot be read: " + error.message());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "core/errors.hpp"
 #include "words/table.hpp"
@@ -26,6 +27,15 @@ int read_story(const Table& row) {
 }  // namespace
 
 bool AnswerKey::is_one(std::string_view text) { return Table::has_header(text, kColumns); }
+
+bool AnswerKey::fits(std::string_view text, const std::string& source,
+                     const std::vector<std::string>& checklist) {
+  std::set<std::string> words;
+  for (Table row(text, source, kColumns); row.next();) words.insert(normalise(row.optional("word")));
+  const size_t shared =
+      std::ranges::count_if(checklist, [&](const auto& word) { return words.contains(word); });
+  return shared > 0 && 4 * shared >= 3 * std::min(words.size(), checklist.size());
+}
 
 AnswerKey::AnswerKey(std::string_view text, std::string source) : source_(std::move(source)) {
   for (Table row(text, source_, kColumns); row.next();) {

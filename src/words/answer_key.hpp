@@ -14,8 +14,13 @@ namespace cocktail::words {
 /// number of occurrences.
 class AnswerKey {
  public:
+  static constexpr auto kFileName = "checklist.csv";
+
   /// Whether the text is a table with the columns word and story.
   static bool is_one(std::string_view text);
+  /// Whether the key's text and the checklist share three quarters of the words of the shorter.
+  static bool fits(std::string_view text, const std::string& source,
+                   const std::vector<std::string>& checklist);
 
   AnswerKey(std::string_view text, std::string source);
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "words/checklist.hpp"
 #include "words/vocabulary.hpp"
@@ -18,8 +19,12 @@ class NearMisses {
   /// "'harbour' in one.csv:12", if a word of a story is spelt almost as the foil is, two in a row spell it,
   /// or another tier holds it.
   std::optional<std::string> by_spelling(const std::string& foil) const;
-  /// The same, or else a word that shares its stem.
+  /// The same, or else another form of the same word.
   std::optional<std::string> by_spelling_or_stem(const std::string& foil) const;
+  /// The stories' other words that may be misspellings of a listed word, each as `by_spelling` names it.
+  /// Other forms of it, and words that `checklist` holds, are none.
+  std::map<std::string, std::string> of_listed(const std::string& listed,
+                                               const std::vector<std::string>& checklist) const;
 
  private:
   struct Said {
@@ -33,5 +38,9 @@ class NearMisses {
   std::map<std::u32string, std::string> pairs_;
   Families families_;
 };
+
+/// Whether two long words differ only in a letter that is doubled after a consonant, as "printting" does from
+/// "printing". Other slips of one letter often make a real word: "dinner" and "diner".
+bool is_plain_misspelling(const std::string& a, const std::string& b);
 
 }  // namespace cocktail::words

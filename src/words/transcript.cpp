@@ -10,16 +10,16 @@
 #include "core/errors.hpp"
 #include "words/label.hpp"
 #include "words/text.hpp"
+#include "words/time_json.hpp"
 #include "words/time_table.hpp"
 #include "words/vocabulary.hpp"
-#include "words/whisper.hpp"
 
 namespace cocktail::words {
 namespace {
 
 /// Aligners round times to hundredths of a second, so a last word may end just past its recording.
 constexpr double kRoundingSeconds = 0.01;
-/// Recognisers guess at the last word's end. Times that run on for longer belong to another recording.
+/// Recognisers guess at the last word's end. Many times that run on for longer belong to another recording.
 constexpr double kOverrunSeconds = 1;
 
 const Tier& choose_tier(const std::vector<Tier>& tiers, const std::string& source,
@@ -43,7 +43,7 @@ const Tier& choose_tier(const std::vector<Tier>& tiers, const std::string& sourc
 
 std::vector<Tier> parse_tiers(std::string_view text, const std::string& source) {
   if (is_textgrid(text)) return parse_textgrid(text, source);
-  if (is_json(text)) return {{"", parse_whisper(text, source)}};
+  if (is_json(text)) return parse_time_json(text, source);
   if (is_label_track(text)) return {{"", parse_label_track(text, source)}};
   return parse_time_table(text, source);
 }
@@ -73,6 +73,46 @@ void require_words(const Transcript& transcript) {
                   "holds no words that last any time; give each word with its start and end");
 }
 
+/// Aligners and recognisers slip on a few words. More than that shows a fault in the whole file.
+bool are_many(size_t flawed, size_t words) { return flawed > std::max<size_t>(2, words / 10); }
+
+/// What is wrong with a word's times, or nothing. `earlier` is the last good occurrence of the same word.
+std::string problem_of(const Interval& word, const Interval* earlier) {
+  if (word.start_s < 0 || word.end_s <= word.start_s) {
+    return fmt::format("runs from {} to {} s, but must start at 0 or later, and before its end", word.start_s,
+                       word.end_s);
+  }
+  if (earlier == nullptr || earlier->end_s <= std::min(word.start_s + kRoundingSeconds, word.end_s))
+    return "";
+  return fmt::format("at {} s overlaps the same word {}", word.start_s,
+                     earlier->line == 0 ? "before it" : fmt::format("on line {}", earlier->line));
+}
+
+/// Takes words that run backwards, or are given twice, for untimed.
+void drop_impossible_times(Transcript& transcript) {
+  std::vector<Interval> kept;
+  std::map<std::string_view, const Interval*> latest;
+  std::optional<Flaw> first;
+  for (const Interval& word : transcript.words) {
+    const std::string problem = problem_of(word, latest[word.text]);
+    if (problem.empty()) {
+      latest[word.text] = &word;
+      kept.push_back(word);
+      continue;
+    }
+    transcript.untimed.try_emplace(word.text, word.line, problem);
+    if (!first) first = {word.line, fmt::format("'{}' {}", word.text, problem)};
+  }
+  const size_t dropped = transcript.words.size() - kept.size();
+  if (first && (kept.empty() || are_many(dropped, transcript.words.size()))) {
+    throw UserError(place(transcript.source, first->line),
+                    fmt::format("{}. {} of {} words have such faults; give each occurrence once, with its "
+                                "start and then its end",
+                                first->problem, dropped, transcript.words.size()));
+  }
+  transcript.words = std::move(kept);
+}
+
 }  // namespace
 
 Transcript make_transcript(std::vector<Interval> labels, const std::string& source) {
@@ -85,22 +125,7 @@ Transcript make_transcript(std::vector<Interval> labels, const std::string& sour
   }
   require_words(transcript);
   std::ranges::stable_sort(transcript.words, {}, &Interval::start_s);
-
-  std::map<std::string_view, const Interval*> latest;
-  for (const Interval& word : transcript.words) {
-    if (word.start_s < 0 || word.end_s <= word.start_s) {
-      throw UserError(
-          place(source, word.line),
-          fmt::format("'{}' runs from {} to {} s; a word starts at 0 or later, and before its end", word.text,
-                      word.start_s, word.end_s));
-    }
-    const Interval* earlier = std::exchange(latest[word.text], &word);
-    if (earlier != nullptr && earlier->end_s > std::min(word.start_s + kRoundingSeconds, word.end_s)) {
-      throw UserError(place(source, word.line),
-                      fmt::format("'{}' at {} s overlaps the same word on line {}; give each occurrence once",
-                                  word.text, word.start_s, earlier->line));
-    }
-  }
+  drop_impossible_times(transcript);
   return transcript;
 }
 
@@ -126,18 +151,22 @@ Transcript parse_transcript(std::string_view text, const std::string& source,
 
 void fit_within(Transcript& transcript, double seconds, const std::string& audio) {
   const auto overruns = [&](const Interval& word) { return word.end_s > seconds + kRoundingSeconds; };
-  for (const Interval& word : transcript.words) {
-    if (!overruns(word)) continue;
-    const std::string problem =
-        fmt::format("ends at {} s, but {} lasts {:.2f} s", word.end_s, audio, seconds);
-    if (word.end_s > seconds + kOverrunSeconds) {
-      throw UserError(place(transcript.source, word.line),
-                      fmt::format("'{}' {}; give that recording's times, in seconds", word.text, problem));
-    }
-    transcript.untimed.try_emplace(word.text, word.line, problem);
+  const auto far_over = [&](const Interval& word) { return word.end_s > seconds + kOverrunSeconds; };
+  const auto problem = [&](const Interval& word) {
+    return fmt::format("ends at {} s, but {} lasts {:.2f} s", word.end_s, audio, seconds);
+  };
+  std::vector<Interval>& words = transcript.words;
+  if (std::ranges::all_of(words, overruns) ||
+      are_many(std::ranges::count_if(words, far_over), words.size())) {
+    const Interval& last = *std::ranges::max_element(words, {}, &Interval::end_s);
+    throw UserError(
+        place(transcript.source, last.line),
+        fmt::format("'{}' {}; give that recording's times, in seconds", last.text, problem(last)));
   }
-  std::erase_if(transcript.words, overruns);
-  require_words(transcript);
+  for (const Interval& word : words) {
+    if (overruns(word)) transcript.untimed.try_emplace(word.text, word.line, problem(word));
+  }
+  std::erase_if(words, overruns);
 }
 
 }  // namespace cocktail::words

@@ -31,13 +31,13 @@ struct Transcript {
 /// Normalises the labels, drops those that hold no word, and checks the times.
 Transcript make_transcript(std::vector<Interval> labels, const std::string& source);
 
-/// Reads a TextGrid, a table, Audacity's labels or Whisper's JSON. Without `tier`, the words of a file with
+/// Reads a TextGrid, a table, Audacity's labels or aligners' JSON. Without `tier`, the words of a file with
 /// tiers are in the one called words or word, or in its only one.
 Transcript parse_transcript(std::string_view text, const std::string& source,
                             const std::optional<std::string>& tier = {});
 
-/// Takes words that end a little after the recording, which `audio` names, for untimed. Later ones are
-/// refused.
+/// Takes words that end after the recording, which `audio` names, for untimed. Refuses the transcript if many
+/// end long after it.
 void fit_within(Transcript& transcript, double seconds, const std::string& audio);
 
 }  // namespace cocktail::words

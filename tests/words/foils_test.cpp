@@ -21,6 +21,9 @@ TEST(Checklist, WordsWithoutTimesOfTheirOwnCanBeNeitherListedNorDrawn) {
                                           {"harbour,,", "lacks a start"},
                                           {"the harbour,2,3", "phrase 'the harbour'"},
                                           {"harbour—then,2,3", "phrase"},
+                                          {"harbour,3,2.98", "runs from 3 to 2.98"},
+                                          {"harbour,1.97,3", "overlaps the same word on line 3"},
+                                          {"harbour,4,5.7", "one.wav lasts 4.00"},
                                           {"harbour,3,4.3", "one.wav lasts 4.00"}}) {
     StoryPair stories = stories_with(row);
     fit_within(stories[0], 4, "one.wav");
@@ -47,6 +50,31 @@ TEST(Foils, NearMissesAreFound) {
   }
   for (const char* foil : {"anchor", "barber", "tie"})
     EXPECT_EQ(near_misses.by_spelling(foil), std::nullopt) << foil;
+}
+
+TEST(Foils, AShortStemCountsOnlyWithAnInflection) {
+  const StoryPair stories =
+      stories_with("for,2,3\ncorn,3,4\nlet,4,5\neven,5,6\nrun,6,7\nmothers,7,8\nquickly,8,9");
+  const NearMisses near_misses(stories);
+  for (const char* foil : {"forest", "corner", "letter", "evening", "moth", "fork"})
+    EXPECT_EQ(near_misses.by_spelling_or_stem(foil), std::nullopt) << foil;
+  for (const char* foil : {"running", "letting", "quick", "evne"})
+    EXPECT_NE(near_misses.by_spelling_or_stem(foil), std::nullopt) << foil;
+}
+
+TEST(Foils, NearSpellingsOfAListedWordAreFound) {
+  const StoryPair stories = stories_with("harbor,2,3\nharbours,3,4\narbour,4,5");
+  EXPECT_THAT(NearMisses(stories).of_listed("harbour", {"arbour", "harbour"}),
+              testing::ElementsAre(testing::Pair("harbor", "'harbor' in one:4")));
+  EXPECT_TRUE(is_plain_misspelling("printing", "printting"));
+  EXPECT_TRUE(is_plain_misspelling("withhold", "withold"));
+  for (const auto& [a, b] : std::map<std::string, std::string>{{"desert", "dessert"},
+                                                               {"staring", "starring"},
+                                                               {"princes", "princess"},
+                                                               {"painting", "printing"},
+                                                               {"harbour", "harbour"}}) {
+    EXPECT_FALSE(is_plain_misspelling(a, b)) << a;
+  }
 }
 
 TEST(Foils, AWordOfAnotherTierIsANearMiss) {

@@ -71,6 +71,10 @@ TEST(Transcript, AlignersExportsGiveTheSameWords) {
                {"text": "not aligned", "start": 2, "end": 3, "words": []}]})",
        R"({"words": [{"text": "grey", "start": 0.25, "end": 1}, {"text": "whales", "start": 1, "end": 1.5}]})",
        R"([{"word": "grey", "start": 0.25, "end": 1}, {"word": "whales", "start": 1, "end": 1.5}])",
+       R"({"text": "", "chunks": [{"text": " Grey", "timestamp": [0.25, 1]},
+               {"text": " whales.", "timestamp": [1, 1.5]}, {"text": " So", "timestamp": [1.5, null]}]})",
+       R"({"start": 0, "end": 2, "tiers": {"phones": {"type": "interval", "entries": [[0.25, 0.5, "G"]]},
+               "words": {"type": "interval", "entries": [[0.25, 1, "grey"], [1, 1.5, "whales"]]}}})",
        R"("Praat chronological TextGrid text file" 0 2 ! Time domain.
               2 "TextTier" "beats" 0 2 "IntervalTier" "words" 0 2
               2 0.25 1 "grey" 1 0.5 "x" 2 1 1.5 "whales")"}) {
@@ -111,8 +115,10 @@ TEST(Transcript, FaultsAreNamed) {
   EXPECT_THAT([] { read(kTable + "swim,1,5,2,0"); }, refuses("story:4", "5 cells"));
   EXPECT_THAT([] { read(kTable + "swim,\"1,500\",2"); }, refuses("story:4", "1,500", "decimal mark"));
   EXPECT_THAT([] { read(kTable + "swim,0:02,3"); }, refuses("story:4", "start_s is '0:02'"));
-  EXPECT_THAT([] { read(kTable + "swim,3,2"); }, refuses("story:4", "'swim' runs from 3 to 2"));
-  EXPECT_THAT([] { read(kTable + "whales,1,1.5"); }, refuses("story:4", "line 3"));
+  EXPECT_THAT([] { read(kTable + "swim,3,2\nfar,4,3\nout,5,4"); },
+              refuses("story:4", "'swim' runs from 3 to 2"));
+  EXPECT_THAT([] { read(kTable + "whales,1,1.5\nwhales,1,1.5\nwhales,1,1.5"); },
+              refuses("story:4", "line 3", "3 of 5"));
   EXPECT_THAT([] { read(kTable + "\"far,2,3\naway\",3,4"); }, refuses("story:4", "stray quote"));
   EXPECT_THAT([] { read(kTable + "caf\xE9,2,3"); }, refuses("story:4", "UTF-8"));
   EXPECT_THAT(
@@ -121,6 +127,14 @@ TEST(Transcript, FaultsAreNamed) {
         fit_within(transcript, 0.4, "one.wav");
       },
       refuses("story:3", "'whales'", "one.wav"));
+}
+
+TEST(Transcript, AFewWordsMayRunFarPastTheSoundButNotMany) {
+  Transcript few = parse_transcript(kTable + "thank,3,4\nyou,4,5", "story");
+  fit_within(few, 2, "one.wav");
+  EXPECT_EQ(few.words.size(), 2);
+  Transcript many = parse_transcript(kTable + "swim,3,4\nfar,4,5\nout,5,6", "story");
+  EXPECT_THAT([&] { fit_within(many, 2, "one.wav"); }, refuses("story:6", "'out'", "one.wav"));
 }
 
 TEST(Transcript, RandomWordsSurviveEveryForm) {

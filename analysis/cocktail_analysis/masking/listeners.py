@@ -42,11 +42,18 @@ def listener_table(data: xr.Dataset, marks: Marks) -> Table:
     )
     # Fisher's exact test: the chance of as many hits, had the listener's ticks fallen anywhere on the sheets.
     p = np.where(foils > 0, hypergeom.sf(hits - 1, words + foils, words, hits + false_alarms), np.nan)
-    rows["p_guessing"], rows["note"] = p, np.where(p > ALPHA, "at chance", "")
-    guessing = rows.loc[p > ALPHA, "listener"].nunique()
+    below = (foils > 0) & (hypergeom.cdf(hits, words + foils, words, hits + false_alarms) <= ALPHA)
+    rows["p_guessing"], rows["note"] = p, np.select([below, p > ALPHA], ["below chance", "at chance"], "")
+    guessing = rows.loc[rows["note"] == "at chance", "listener"].nunique()
+    reversing = rows.loc[below, "listener"].nunique()
     caption = (
         "Each listener's hits among the words, false alarms among the foils, and d′. “At chance” marks those "
         "whose hits are not significantly more frequent than their false alarms: "
         f"{count(guessing, 'listener')}."
     )
+    if reversing:
+        caption += (
+            " “Below chance” marks those whose false alarms are significantly more frequent, as when 0 and 1 "
+            f"are swapped: {count(reversing, 'listener')}."
+        )
     return Table("masking_listeners", caption, rows, marks, tuple(rows.drop(columns="p_guessing")), "note")

@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "stats/permutation.hpp"
+#include "stats/student.hpp"
 
 namespace cocktail::masking {
 namespace {
 
-/// Guessing listeners meet either of the two tests of false alarms in this share of conditions, or fewer.
+/// Guessing listeners meet either of the tests across words in this share of conditions, or fewer.
 constexpr double kLevel = 0.0005;
+constexpr double kListenersLevel = 0.005;
 constexpr int64_t kShuffles = 19'999;
 
 /// The answers to one word of a checklist, or to several together.
@@ -22,6 +25,10 @@ struct Count {
   double answers = 0;
 
   double rate() const { return ticks / answers; }
+  void add(Count other) {
+    ticks += other.ticks;
+    answers += other.answers;
+  }
 };
 
 /// By stimulus, and place in its checklist.
@@ -67,17 +74,54 @@ bool foils_nearly_all_ticked(Count hits, Count false_alarms) {
   return false_alarms.rate() >= 0.8 && excess >= 0.2 && std::erfc(z / std::sqrt(2)) / 2 <= kLevel;
 }
 
-void check_false_alarms(const std::string& listening, const Counts& counts, const std::set<Item>& said,
-                        const std::string& source) {
+/// Student's paired test, one-sided, that each listener's false-alarm rate exceeds their hit rate.
+bool listeners_prefer_foils(Sheets sheets, const std::string& listening, const std::set<Item>& said) {
+  std::map<std::string, std::pair<Count, Count>> by_listener;
+  for (const words::Sheet& sheet : sheets) {
+    if (sheet.listening != listening) continue;
+    auto& [hits, false_alarms] = by_listener[sheet.listener];
+    for (size_t item = 0; item < sheet.heard.size(); ++item)
+      (said.contains({sheet.stimulus, item}) ? hits : false_alarms).add({1.0 * sheet.heard[item], 1});
+  }
+  int64_t listeners = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const auto& [hits, false_alarms] : std::views::values(by_listener)) {
+    if (false_alarms.answers == 0) continue;
+    const double excess = false_alarms.rate() - hits.rate();
+    ++listeners;
+    sum += excess;
+    squares += excess * excess;
+  }
+  const auto n = static_cast<double>(listeners);
+  const double standard_error = std::sqrt(std::max(1e-12, squares - sum * sum / n) / (n * (n - 1)));
+  return listeners > 2 && sum > 0 &&
+         stats::student_interval(sum / n, standard_error, listeners - 1).p / 2 <= kListenersLevel;
+}
+
+/// Guessers favour some words, so that a few foils may lead a little, or one by far. Swapped answers put all
+/// of them above half, with odds several times those of the words.
+bool foils_mostly_ticked(Count hits, Count false_alarms, Count top_foil) {
+  const double odds_ratio = false_alarms.rate() >= 0.85 ? 2.5 : 4.5;
+  const Count others{false_alarms.ticks - top_foil.ticks, false_alarms.answers - top_foil.answers};
+  return others.answers > 0 && others.rate() > std::max(0.5, hits.rate()) &&
+         false_alarms.rate() * (1 - hits.rate()) >= odds_ratio * hits.rate() * (1 - false_alarms.rate());
+}
+
+void check_false_alarms(Sheets sheets, const std::string& listening, const Counts& counts,
+                        const std::set<Item>& said, const std::string& source) {
   Count hits;
   Count false_alarms;
+  Count top_foil{0, 1};
   for (const auto& [item, count] : counts) {
-    Count& total = said.contains(item) ? hits : false_alarms;
-    total.ticks += count.ticks;
-    total.answers += count.answers;
+    (said.contains(item) ? hits : false_alarms).add(count);
+    if (!said.contains(item) && count.rate() > top_foil.rate()) top_foil = count;
   }
   if (false_alarms.answers == 0 || false_alarms.rate() <= hits.rate()) return;
-  if (!foils_nearly_all_ticked(hits, false_alarms) && !foils_lead(counts, said)) return;
+  const bool swapped = (foils_mostly_ticked(hits, false_alarms, top_foil) &&
+                        listeners_prefer_foils(sheets, listening, said)) ||
+                       foils_nearly_all_ticked(hits, false_alarms) || foils_lead(counts, said);
+  if (!swapped) return;
   throw UserError(
       source, fmt::format("in {} listening the false alarms clearly exceed the hits: {:.0f}% of foils are "
                           "ticked, but {:.0f}% of the stories' words; check that 1 means heard and 0 not "
@@ -143,7 +187,7 @@ void check_answers(const Design& design, const std::string& source) {
   std::set<Item> said;
   for (const words::ListedWord& word : design.words) said.emplace(word.stimulus, word.item);
   const std::map<std::string, Counts> counts = count_by_listening(design.sheets);
-  for (const auto& [listening, own] : counts) check_false_alarms(listening, own, said, source);
+  for (const auto& [listening, own] : counts) check_false_alarms(design.sheets, listening, own, said, source);
   check_twins(design.sheets, counts, said, source);
 }
 

@@ -1,5 +1,6 @@
 """Word times and answers as aligners and spreadsheets hold them, through the command line."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -106,6 +107,53 @@ def test_swapped_answers_are_refused(study, folder):
     assert "100% of foils are ticked" in run(folder, status=2)
 
 
+def test_a_column_that_everyone_ticks_is_refused_until_it_is_named_a_foil(study, folder):
+    rows = [
+        (*row[:4], {"consent": 1, "anchor": 0, "pepper": int(row[0] == "p1")}.get(row[3], row[4]))
+        for row in random_answers([*study[1], *FOILS, "consent"])
+    ]
+    write_rows(folder / "answers.csv", HEADER, rows)
+    assert 'everyone ticks ["consent"]' in run(folder, status=2)
+    assert "foils: anchor, consent, pepper" in run(folder, foils="[consent]")
+
+
+def test_a_misspelt_occurrence_is_refused_or_shown(study, folder):
+    write_study(folder, [*study[1], "printing"])
+    rows = list(study[2])
+    spare = [index for index, row in enumerate(rows) if row[0] not in study[1]]
+    for slip, status in (("printting", 2), ("prinding", 0)):
+        for index, word in zip(spare, ("printing", slip), strict=False):
+            rows[index] = (word, *rows[index][1:])
+        write_rows(folder / "one.csv", "word,start,end", rows)
+        assert f"'{slip}' in " in run(folder, status=status)
+
+
+@pytest.mark.parametrize("responses", ["sheets", "sheets/answers.csv"])
+def test_a_key_beside_the_answers_is_used_if_it_lists_their_words(study, folder, responses):
+    (folder / "sheets").mkdir()
+    (folder / "answers.csv").rename(folder / "sheets/answers.csv")
+    key = folder / "sheets/checklist.csv"
+    write_rows(key, "word,story", [(word, "foil") for word in study[1] + FOILS])
+    assert "is a foil, but story" in run(folder, status=2, responses=folder / responses)
+    write_rows(key, "word,story", [("zebra", 1)])
+    assert f"{key} is passed over, since it lists other words" in run(folder, responses=folder / responses)
+
+
+def test_a_key_in_a_shared_folder_goes_to_the_stimulus_whose_words_it_lists(study, folder):
+    stories = "[{audio: one.wav, words: one.csv}, {audio: two.wav, words: two.csv}]"
+    (folder / "sweep.yaml").write_text(
+        f"masking: {{stimuli: {{a: {stories}, b: {stories}}}, responses: answers.csv}}"
+    )
+    lists = {"a": study[1][::2], "b": study[1][1::2]}
+    rows = [(*row, name) for name, words in lists.items() for row in random_answers(words)]
+    write_rows(folder / "answers.csv", f"{HEADER},stimulus", rows)
+    write_rows(folder / "checklist.csv", "word,story", [(word, "foil") for word in lists["b"]])
+    log = run(folder, status=2)
+    assert f"a: {folder}/checklist.csv is passed over" in log
+    assert f"b: the answer key is {folder}/checklist.csv" in log
+    assert "is a foil, but story" in log
+
+
 def test_a_labs_answers_are_held_to_its_key(tmp_path):
     lab = tmp_path / "lab"
     build(write_experiment(tmp_path), lab)
@@ -166,6 +214,11 @@ def drawn_out(rows, rng):
     return [(row[0], start, max(start, end)) for row, start, end in zip(rows, starts, ends, strict=True)]
 
 
+def gapless(rows):
+    """Each word ends where the next begins."""
+    return [(word, start, after[1]) for (word, start, _), after in itertools.pairwise(rows)]
+
+
 def assert_only_right_times_pass(folder, samples, rows, others):
     rng = np.random.default_rng(2)
     some = [[row for row in rows if rng.random() < share] for share in (0.2, 0.6, 0.85)]
@@ -176,9 +229,12 @@ def assert_only_right_times_pass(folder, samples, rows, others):
         shifted(some[0], 1),
         shifted(rows, 0.05),
         drawn_out(rows, rng),
+        gapless(rows),
     ):
         assert pauses_match(folder, samples, times)
-    for times in (*others, shifted(rows, -1), shifted(rows, 1)):
+    half = len(rows) // 2
+    spliced = rows[:half] + shifted(rows[half:], 1)
+    for times in (*others, shifted(rows, -1), shifted(rows, 1), shifted(gapless(rows), 2), spliced):
         assert not pauses_match(folder, samples, times)
 
 
@@ -201,3 +257,11 @@ def test_a_real_story_needs_its_own_times(test_data, folder, name, room):
     )
     samples = room(read_wav(folder / "real.wav")[1] / 2**15, np.random.default_rng(1))
     assert_only_right_times_pass(folder, samples, times.pop(name), times.values())
+
+
+def test_another_storys_times_without_gaps_are_refused(test_data, folder):
+    subprocess.run(
+        ["sndfile-convert", test_data / "narratives/lj_female_A.flac", folder / "real.wav"], check=True
+    )
+    times = gapless(read_words(test_data / "narratives/lj_female_B.TextGrid"))
+    assert not pauses_match(folder, read_wav(folder / "real.wav")[1] / 2**15, times)

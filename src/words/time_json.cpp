@@ -1,4 +1,4 @@
-#include "words/whisper.hpp"
+#include "words/time_json.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -25,16 +25,33 @@ bool holds(const json& object, const char* key) { return object.contains(key) &&
 
 bool holds_words(const json& object) { return holds(object, "words") && !object["words"].empty(); }
 
+double read_time(const json& time) { return time.is_null() ? kUntimed : time.get<double>(); }
+
 Interval read_word(const json& word) {
-  const auto time = [&](const char* key) { return holds(word, key) ? word[key].get<double>() : kUntimed; };
-  return {word.at(word.contains("word") ? "word" : "text").get<std::string>(), time("start"), time("end")};
+  const auto text = word.at(word.contains("word") ? "word" : "text").get<std::string>();
+  if (holds(word, "timestamp"))
+    return {text, read_time(word["timestamp"].at(0)), read_time(word["timestamp"].at(1))};
+  return {text, read_time(word.value("start", json())), read_time(word.value("end", json()))};
+}
+
+/// Each entry of an interval tier is its start, end and label.
+std::vector<Tier> read_tiers(const json& by_name) {
+  std::vector<Tier> tiers;
+  for (const auto& [name, tier] : by_name.items()) {
+    std::vector<Interval>& labels = tiers.emplace_back(name).intervals;
+    for (const json& entry : tier.at("entries")) {
+      if (entry.size() == 2) continue;  // A point.
+      labels.push_back({entry.at(2).get<std::string>(), read_time(entry.at(0)), read_time(entry.at(1))});
+    }
+  }
+  return tiers;
 }
 
 std::vector<Interval> read_words(const json& root, const std::string& source) {
   std::vector<Interval> labels;
   bool by_word = false;
   const auto add = [&](const json& part) {
-    if (part.contains("word")) {
+    if (part.contains("word") || part.contains("timestamp")) {
       labels.push_back(read_word(part));
     } else if (holds_words(part)) {
       for (const json& word : part["words"]) labels.push_back(read_word(word));
@@ -48,7 +65,8 @@ std::vector<Interval> read_words(const json& root, const std::string& source) {
   if (holds_words(root)) {
     add(root);
   } else {
-    for (const json& part : holds(root, "segments") ? root["segments"] : root) add(part);
+    const char* parts = holds(root, "chunks") ? "chunks" : "segments";
+    for (const json& part : holds(root, parts) ? root[parts] : root) add(part);
   }
   if (!by_word) {
     throw UserError(
@@ -66,13 +84,16 @@ bool is_json(std::string_view text) {
   return (text.starts_with('[') ? trim(text.substr(1)) : text).starts_with('{');
 }
 
-std::vector<Interval> parse_whisper(std::string_view text, const std::string& source) {
+std::vector<Tier> parse_time_json(std::string_view text, const std::string& source) {
   try {
-    return read_words(json::parse(without_nan(text)), source);
+    const json root = json::parse(without_nan(text));
+    if (holds(root, "tiers") && !root["tiers"].empty()) return read_tiers(root["tiers"]);
+    return {{"", read_words(root, source)}};
   } catch (const json::exception& error) {
     const std::string_view cause = error.what();
-    throw UserError(
-        source, fmt::format("is not JSON as Whisper writes it: {:.200}", cause.substr(cause.find(' ') + 1)));
+    throw UserError(source,
+                    fmt::format("is not JSON as Whisper or the Montreal Forced Aligner writes it: {:.200}",
+                                cause.substr(cause.find(' ') + 1)));
   }
 }
 
