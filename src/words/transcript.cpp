@@ -21,6 +21,8 @@ namespace {
 constexpr double kRoundingSeconds = 0.01;
 /// Recognisers guess at the last word's end. Many times that run on for longer belong to another recording.
 constexpr double kOverrunSeconds = 1;
+/// Whisper pads a recording with up to this much silence, and may invent words in it.
+constexpr double kPaddingSeconds = 30;
 
 const Tier& choose_tier(const std::vector<Tier>& tiers, const std::string& source,
                         const std::optional<std::string>& wanted) {
@@ -156,9 +158,9 @@ void fit_within(Transcript& transcript, double seconds, const std::string& audio
     return fmt::format("ends at {} s, but {} lasts {:.2f} s", word.end_s, audio, seconds);
   };
   std::vector<Interval>& words = transcript.words;
-  if (std::ranges::all_of(words, overruns) ||
+  const Interval& last = *std::ranges::max_element(words, {}, &Interval::end_s);
+  if (last.end_s > seconds + kPaddingSeconds || std::ranges::all_of(words, overruns) ||
       are_many(std::ranges::count_if(words, far_over), words.size())) {
-    const Interval& last = *std::ranges::max_element(words, {}, &Interval::end_s);
     throw UserError(
         place(transcript.source, last.line),
         fmt::format("'{}' {}; give that recording's times, in seconds", last.text, problem(last)));

@@ -37,7 +37,7 @@ Transcript parse_transcript(std::string_view text, const std::string& source,
                             const std::optional<std::string>& tier = {});
 
 /// Takes words that end after the recording, which `audio` names, for untimed. Refuses the transcript if many
-/// end long after it.
+/// end long after it, or any by half a minute.
 void fit_within(Transcript& transcript, double seconds, const std::string& audio);
 
 }  // namespace cocktail::words
