@@ -238,6 +238,13 @@ def test_each_listener_has_a_d_prime_and_those_at_chance_are_marked(people):
     assert rows["p_guessing"][1] == pytest.approx(stats.fisher_exact([[24, 48], [20, 52]], "greater").pvalue)
 
 
+def test_a_listener_who_prefers_the_foils_is_below_chance(people):
+    for listener, false_alarms in enumerate([60, 28]):
+        people["ticks"][0, listener], people["hit_rate"][0, listener] = 1, 24 / 72
+        people["false_alarm_rate"][0, listener] = false_alarms / 72
+    assert list(listener_rows(people)["note"][:2]) == ["below chance", "at chance"]
+
+
 def test_without_foils_nobody_is_said_to_be_at_chance(people):
     people["foil_presentations"][:], people["false_alarm_rate"][:] = 0, np.nan
     rows = listener_rows(people)

@@ -35,6 +35,18 @@ TEST(AnswerChecks, FalseAlarmsThatClearlyExceedHitsAreRefused) {
   }
 }
 
+TEST(AnswerChecks, AFewFoilsShowASwapButOneTemptingFoilDoesNot) {
+  Random random(RandomKey(4));
+  for (const auto& [hit, false_alarm] : {std::pair(0.25, 0.73), std::pair(0.76, 0.95)}) {
+    std::vector<double> chances = chances_of(hit, false_alarm, 3);
+    for (size_t item = 0; item < kWords; ++item) chances[item] += 0.8 * (random.uniform() - 0.5);
+    EXPECT_THAT([&] { check_answers(answered(chances, 40, random), "answers"); }, refuses("false alarms"));
+  }
+  std::vector<double> chances = chances_of(0.2, 0.15, 2);
+  chances.back() = 1;
+  EXPECT_NO_THROW(check_answers(answered(chances, 40, random), "answers"));
+}
+
 TEST(AnswerChecks, GuessersPassThoughTheyFavourSomeWords) {
   Random random(RandomKey(2));
   int refused = 0;
