@@ -3,6 +3,7 @@
 SUFFIX := $(if $(CUDA),-cuda)
 ENV ?= $(CURDIR)/.conda$(SUFFIX)
 BUILD ?= build$(SUFFIX)
+MPICH := $(CURDIR)/.conda-mpich
 JOBS ?= $(shell nproc)
 PREFIX ?= $(HOME)/.local
 FUZZ_SECONDS ?= 60
@@ -43,7 +44,8 @@ test: build-tests
 	python -m pytest -q
 
 # Slow tests with real faults. They need root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
-test-cluster: build
+test-cluster: build $(BUILD)-mpich/build.ninja
+	cmake --build $(BUILD)-mpich -j $(JOBS) --target cocktail
 	python -m pytest -q -m cluster
 
 # Installs from a clone of the last commit, then runs the whole demo and plans each shipped sweep from there.
@@ -75,6 +77,11 @@ format: $(ENV)/.ready
 
 $(BUILD)/build.ninja: | $(ENV)/.ready
 	$(CONFIGURE) -B $(BUILD) -DCMAKE_CXX_COMPILER=$(ENV)/bin/c++
+
+$(BUILD)-mpich/build.ninja: | $(ENV)/.ready
+	scripts/make_environment.sh $(MPICH) tests/cluster/mpich.yml
+	$(CONFIGURE) -B $(BUILD)-mpich -DCMAKE_CXX_COMPILER=$(ENV)/bin/c++ -DBUILD_TESTING=OFF \
+	  -DMPI_C_COMPILER=$(MPICH)/bin/mpicc -DMPI_mpi_LIBRARY=$(MPICH)/lib/libmpi.so
 
 $(ENV)/.ready: environment.yml analysis/pyproject.toml
 ifdef CUDA

@@ -1,12 +1,11 @@
 #!/usr/bin/env bash
-# The mask grids and permutation tests on CPUs alone, and then the report.:
+# The mask grids and permutation tests on CPUs alone, and then the report:
 #
 #   STORY1=one.flac STORY2=two.flac ANSWERS=answers.csv sbatch slurm/masking_sweep.sh [options of `cocktail run`]
 #
 # docs/clusters.md lists the variables. sbatch's own options override the lines below.
 #SBATCH --job-name=cocktail-masking
-#SBATCH --ntasks=4
-#SBATCH --mem-per-cpu=2G
+#SBATCH --mincpus=4
 #SBATCH --time=0:30:00
 #SBATCH --signal=B:USR1@120
 #SBATCH --requeue
@@ -20,5 +19,6 @@ source "$root/slurm/run_sweep.sh" || {
   echo "error: submit this from the checkout, set COCKTAIL_ROOT to it, or have an installed cocktail on the path" >&2
   exit 2
 }
+expect_memory 1
 use_stories
 run_sweep "${SWEEP:-$root/sweeps/masking.yaml}" --device cpu "$@"

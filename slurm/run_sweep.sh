@@ -16,7 +16,18 @@ if [ ! -x "$COCKTAIL" ]; then
   exit 2
 fi
 
+source "$root/slurm/launch.sh"
 settings=()
+
+# expect_memory GB: warns if the job has less than that for each rank, as a cluster's default may be.
+expect_memory() {
+  local ranks=${SLURM_TASKS_PER_NODE:-1}
+  local megabytes=${SLURM_MEM_PER_NODE:-$((${SLURM_MEM_PER_CPU:-0} * ${SLURM_CPUS_ON_NODE:-1}))}
+  megabytes=$((megabytes / ${ranks%%[^0-9]*}))
+  if [ "$megabytes" -gt 0 ] && [ "$megabytes" -lt $(($1 * 1024)) ]; then
+    echo "warning: each rank has $megabytes MB of memory, and may need $1 GB; give sbatch --mem or --mem-per-cpu" >&2
+  fi
+}
 
 # A path as a YAML string, whatever it holds.
 quoted() {
@@ -62,12 +73,10 @@ saved_work() {
 
 # run_sweep SWEEP [options of `cocktail run`]: runs it, and then reports or requeues.
 run_sweep() {
-  local before warned='' launcher status
+  local before warned='' launcher status report
   before=$(saved_work)
   trap 'warned=1; kill -USR1 "$launcher"' USR1
-  # Each rank runs where Slurm put it, and may use all of the job's cores on that node.
-  mpirun --with-ft ulfm --bind-to none -n "$SLURM_NTASKS" \
-    "$COCKTAIL" run "$1" --out "$OUT" "${settings[@]}" "${@:2}" &
+  launch "$COCKTAIL" run "$1" --out "$OUT" "${settings[@]}" "${@:2}" &
   launcher=$!
   # A trapped signal ends `wait` early.
   while wait "$launcher"; status=$?; kill -0 "$launcher" 2>/dev/null; do :; done
@@ -75,14 +84,20 @@ run_sweep() {
   [ "$status" != 2 ] || exit 2
 
   # mpirun's own status proves nothing: it can be 0 after rank 0 was lost.
-  if "$COCKTAIL" status "$OUT"; then
-    exec cocktail-report "$OUT/results.h5" --out "$OUT/report"
-  fi
-  [ -n "$warned" ] || exit 1
+  report=$("$COCKTAIL" status "$OUT")
+  status=$?
+  echo "$report"
+  [ "$status" != 0 ] || exec cocktail-report "$OUT/results.h5" --out "$OUT/report"
+  [[ $report != *"Ended with failed tasks"* ]] || exit 1
+
+  local cause="The run was cut short, as when a node is lost" advice=''
+  [ -z "$warned" ] || cause="The time is nearly up" advice="; raise --time"
   if [ "$(saved_work)" = "$before" ]; then
-    echo "error: the time ran out before anything was saved, so the job is not requeued; raise --time" >&2
+    echo "error: $cause. It saved nothing, so the job is not requeued$advice" >&2
     exit 1
   fi
-  echo "The time is nearly up. Requeueing, to go on from here."
+  # A cancelled job would otherwise come back.
+  [ "$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T)" = RUNNING ] || exit 1
+  echo "$cause. Requeueing, to go on from here."
   scontrol requeue "$SLURM_JOB_ID"
 }

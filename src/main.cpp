@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "cli/commands.hpp"
 #include "cli/versions.hpp"
 #include "cluster/launcher.hpp"
@@ -18,8 +20,9 @@ ExitStatus dispatch(int argc, char** argv) {
     add(app, status);
 
   // All ranks meet the same usage errors, so only the first speaks and fails. If another failed sooner, the
-  // launcher would end the first before it had spoken.
-  const bool speaks = cluster::launch().rank == 0;
+  // launcher would end the first before it had spoken. Where the launcher does not say how many ranks there
+  // are, only the others can tell that it is the wrong one.
+  const bool speaks = cluster::launch().rank == 0 || cluster::launch().ranks == 0;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -36,6 +39,7 @@ ExitStatus dispatch(int argc, char** argv) {
 }  // namespace cocktail
 
 int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails with a reason, like any other.
   try {
     return static_cast<int>(cocktail::dispatch(argc, argv));
   } catch (const std::exception& error) {

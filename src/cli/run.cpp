@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/sweep_options.hpp"
+#include "cluster/open_mpi.hpp"
 #include "cluster/signals.hpp"
 #include "core/files.hpp"
 
@@ -17,6 +18,7 @@ struct Arguments {
 
 ExitStatus run(const Arguments& arguments) {
   cluster::listen_for_stop();
+  cluster::tune_open_mpi();
   engine::RunOptions options = arguments.sweep.claim_hardware();
   options.folder = expand_home(arguments.out);
   options.patience_seconds = arguments.patience_seconds;
@@ -31,6 +33,7 @@ ExitStatus run(const Arguments& arguments) {
   cluster::exit_after(0);
   const ExitStatus status = engine::run_sweep([&] { return sweep.get(); }, options, *transport, std::cout);
   std::cout.flush();
+  transport->end_silent_ranks(static_cast<int>(status));
   constexpr unsigned kSecondsToFinalise = 10;
   cluster::exit_after(kSecondsToFinalise, static_cast<int>(status));
   return status;

@@ -40,6 +40,12 @@ engine::RunOptions SweepOptions::claim_hardware() const {
     options.placement.gpu_name = cluster::gpu_name(options.placement.gpu);
     options.gpu_streams = gpu_streams;
   }
+  options.host = cluster::host_name();
+  options.gpu_label = cluster::gpu_label(options.placement.gpu);
+  if (device != "cpu") {
+    options.gpus_on_node = launch.gpus_on_node;
+    options.gpus_in_job = launch.gpus_in_job;
+  }
   options.check_devices = [device = device, allocated = launch.gpus_allocated](bool has_gpu) {
     if (has_gpu || device == "cpu" || (device == "auto" && !allocated)) return;
     throw UserError(

@@ -11,35 +11,22 @@
 #include <map>
 #include <set>
 
-#include "cluster/launcher.hpp"
-#include "cluster/process.hpp"
+#include "cluster/open_mpi.hpp"
 
 namespace cocktail::cluster {
 namespace {
 
-/// mpirun or its daemon on this node, which is not the parent if a script stands between. 0 if there is none.
-int find_launcher() {
-  const std::set<std::string> names = {"prterun", "prted", "prte", "mpirun", "mpiexec", "orted"};
-  for (auto process = find_process(getppid()); process && process->id > 1;
-       process = find_process(process->parent)) {
-    if (names.contains(process->name)) return process->id;
-  }
-  return 0;
-}
-
 /// mpirun does not tell ranks whether their binding is its default, so this reads how it was started.
 bool binding_was_requested(int launcher) {
-  const std::array variables = {"PRTE_MCA_hwloc_default_binding_policy",
-                                "OMPI_MCA_hwloc_base_binding_policy"};
-  if (std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; }))
-    return true;
+  if (std::getenv("OMPI_MCA_hwloc_base_binding_policy") != nullptr) return true;
   const std::array options = {"-bind-to",       "-cpu-set", "-cpu-list", "-rankfile",
                               "binding_policy", ":PE=",     ":pe="};
-  std::ifstream command(fmt::format("/proc/{}/cmdline", launcher));
-  for (std::string argument; std::getline(command, argument, '\0');) {
-    if (std::ranges::any_of(options,
-                            [&](const char* text) { return argument.find(text) != std::string::npos; })) {
-      return true;
+  for (const char* part : {"cmdline", "environ"}) {
+    std::ifstream entries(fmt::format("/proc/{}/{}", launcher, part));
+    for (std::string entry; std::getline(entries, entry, '\0');) {
+      if (std::ranges::any_of(options,
+                              [&](const char* text) { return entry.find(text) != std::string::npos; }))
+        return true;
     }
   }
   return false;
@@ -57,7 +44,7 @@ int core_of(int cpu) {
 CoreSet claim_cores() {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
-  const int launcher = launch().by_mpirun ? find_launcher() : 0;
+  const int launcher = find_mpirun();
   if (launcher != 0 && !binding_was_requested(launcher) &&
       sched_getaffinity(launcher, sizeof allowed, &allowed) == 0) {
     sched_setaffinity(0, sizeof allowed, &allowed);

@@ -1,13 +1,16 @@
 #include <mpi.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <list>
+#include <set>
+#include <thread>
 
 #include "cluster/launcher.hpp"
+#include "cluster/open_mpi.hpp"
 #include "cluster/transport.hpp"
 #include "core/errors.hpp"
+#include "core/stopwatch.hpp"
 
 namespace cocktail::cluster {
 namespace {
@@ -21,13 +24,8 @@ struct Header {
 class MpiTransport final : public Transport {
  public:
   MpiTransport() {
-    // Messages are few and small. On one node, shared memory starts a second sooner than the fabrics do.
-    if (launch().ranks == launch().ranks_on_node && std::getenv("OMPI_MCA_pml") == nullptr) {
-      setenv("OMPI_MCA_pml", "ob1", 0);
-      setenv("OMPI_MCA_btl", "self,vader", 0);
-    }
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
     // Under `mpirun --with-ft ulfm`, a call that involves a dead rank then fails instead of ending the job.
@@ -47,6 +45,7 @@ class MpiTransport final : public Transport {
   int size() const override { return size_; }
 
   void send(int to, const Message& message) override {
+    forget_sent();
     if (dead_[to]) return;
     const Header header{message.kind, message.task, message.value};
     Sending& sending = sending_.emplace_back();
@@ -56,10 +55,7 @@ class MpiTransport final : public Transport {
   }
 
   std::optional<Envelope> receive() override {
-    sending_.remove_if([](Sending& sending) {
-      int done = 0;
-      return MPI_Test(&sending.request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done != 0;
-    });
+    forget_sent();
     int arrived = 0;
     MPI_Status status;
     if (MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status) == MPI_SUCCESS) {
@@ -74,9 +70,34 @@ class MpiTransport final : public Transport {
     return std::nullopt;
   }
 
+  void give_up(int rank) override {
+    if (rank_ == 0 && !dead_[rank]) silent_.insert(rank);
+  }
+
+  void end_silent_ranks(int status) override {
+    constexpr double kSecondsToDie = 10;
+    if (silent_.empty()) return;
+    // Under ULFM, MPI_Abort with status 0 ends nothing but this rank.
+    if (!outlives_ranks()) MPI_Abort(MPI_COMM_WORLD, status);
+    dismiss_other_ranks();
+    for (const Stopwatch waiting; !silent_.empty();) {
+      if (waiting.seconds() > kSecondsToDie) kill_mpirun_and_exit(status);
+      if (!receive()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+
  private:
+  /// Asking also moves along those that are not yet sent.
+  void forget_sent() {
+    sending_.remove_if([](Sending& sending) {
+      int done = 0;
+      return MPI_Test(&sending.request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done != 0;
+    });
+  }
+
   Envelope lose(int rank) {
     dead_[rank] = true;
+    silent_.erase(rank);
     return {rank, {.kind = kLost}};
   }
 
@@ -102,20 +123,27 @@ class MpiTransport final : public Transport {
   int size_ = 1;
   std::list<Sending> sending_;
   std::vector<bool> dead_;
+  std::set<int> silent_;
 };
+
+[[noreturn]] void refuse_launcher() {
+  throw UserError(launch().launcher == Launcher::kPlainSrun ? "srun" : "the launcher",
+                  fmt::format("started processes that cannot reach each other. This build is for {}; use the "
+                              "`mpirun` that came with that, or `srun --mpi={}`",
+                              mpi_version(), is_open_mpi() ? "pmix" : "pmi2"));
+}
 
 }  // namespace
 
 std::unique_ptr<Transport> connect() {
-  if (!launch().has_mpi) {
-    if (launch().ranks > 1) {
-      throw UserError("srun", fmt::format("started {} tasks that cannot reach each other; use `mpirun`, or "
-                                          "`srun --mpi=pmix`",
-                                          launch().ranks));
-    }
-    return std::move(make_local_transports(1).front());
-  }
-  return std::make_unique<MpiTransport>();
+  const Launcher launcher = launch().launcher;
+  if (launch().ranks == 1) return std::move(make_local_transports(1).front());
+  if (launcher == Launcher::kPlainSrun || (launcher == Launcher::kOpenMpi && !is_open_mpi()))
+    refuse_launcher();
+  auto transport = std::make_unique<MpiTransport>();
+  // An MPI that does not understand its launcher makes each process a rank 0 of its own.
+  if (transport->size() < launch().ranks || transport->size() <= launch().rank) refuse_launcher();
+  return transport;
 }
 
 std::string mpi_version() {

@@ -23,7 +23,7 @@ struct Envelope {
   Message message;
 };
 
-/// Messages between rank 0 and the others, in order for each pair. Only a rank's main thread may use it.
+/// Messages between rank 0 and the others, in order for each pair. One thread at a time may use it.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -33,12 +33,18 @@ class Transport {
   virtual void send(int to, const Message& message) = 0;
   /// Empty when nothing has arrived.
   virtual std::optional<Envelope> receive() = 0;
+  /// Notes a rank that has fallen silent, and so may never end by itself.
+  virtual void give_up(int /*rank*/) {}
+  /// Ends the ranks that were given up, since the launcher would wait for them. That may take ending the
+  /// whole job, with this status.
+  virtual void end_silent_ranks(int /*status*/) {}
 };
 
 /// Ranks that live in one process, for a run without a launcher and for tests.
 std::vector<std::unique_ptr<Transport>> make_local_transports(int count);
 
-/// MPI if mpirun or srun started this process, and otherwise one local rank.
+/// MPI if a launcher started this process, and otherwise one local rank. Throws UserError if the launcher's
+/// processes cannot reach each other.
 std::unique_ptr<Transport> connect();
 
 std::string mpi_version();

@@ -12,11 +12,26 @@ Coordinator::Coordinator(const Workspace& workspace, const std::vector<bool>& fi
     : workspace_(workspace),
       transport_(transport),
       scheduler_(workspace.graph, finished, ranks),
+      retries_(workspace.graph, scheduler_),
       progress_(workspace.graph, finished),
       spare_cores_(ranks.size()) {}
 
+void Coordinator::finish(TaskId task, int rank, double seconds) {
+  for (const int retired : retries_.finish(task, rank)) {
+    log::warning(fmt::format("rank {} gets no more tasks, since those that failed on it succeeded elsewhere",
+                             retired));
+  }
+  progress_.finish(task, seconds);
+}
+
 void Coordinator::fail(TaskId task, int rank, const std::string& reason) {
-  scheduler_.fail(task);
+  if (!retries_.fail(task, rank)) return report_failure(task, rank, reason);
+  progress_.drop(task);
+  log::warning(fmt::format("another rank will try {}, which rank {} could not finish: {}",
+                           workspace_.graph[task].name, rank, reason));
+}
+
+void Coordinator::report_failure(TaskId task, int rank, const std::string& reason) {
   progress_.drop(task);
   failures_[task] = reason;
   log::error(fmt::format("{} failed on rank {}: {}", workspace_.graph[task].name, rank, reason));
@@ -31,7 +46,8 @@ void Coordinator::lose(int rank) {
     } else if (++losses_[task] < 2) {
       handle({rank, message(Kind::kStopped, task)});
     } else {
-      fail(task, rank, "two ranks were lost while running it, perhaps for lack of memory");
+      retries_.give_up(task);
+      report_failure(task, rank, "two ranks were lost while running it, perhaps for lack of memory");
     }
   }
 }
@@ -43,8 +59,7 @@ void Coordinator::handle(const cluster::Envelope& envelope) {
       progress_.update(report.task, report.value);
       break;
     case Kind::kDone:
-      scheduler_.finish(report.task);
-      progress_.finish(report.task, report.value);
+      finish(report.task, envelope.from, report.value);
       break;
     case Kind::kFailed:
       fail(report.task, envelope.from, report.text);
@@ -84,7 +99,8 @@ void Coordinator::dispatch() {
   over_ = scheduler_.count(State::kRunning) == 0;
   constexpr double kActivitySeconds = 2;
   if (over_ || since_activity_.seconds() >= kActivitySeconds) {
-    write_activity(workspace_.folder, {progress_.running(), failures_, progress_.summary()});
+    write_activity(workspace_.folder,
+                   {progress_.running(), failures_, progress_.summary(), over_ && !stopping_});
     since_activity_.restart();
   }
   if (over_) {

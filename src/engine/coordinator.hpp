@@ -3,7 +3,7 @@
 #include "cluster/transport.hpp"
 #include "core/errors.hpp"
 #include "engine/progress.hpp"
-#include "engine/scheduler.hpp"
+#include "engine/retries.hpp"
 #include "engine/status.hpp"
 
 namespace cocktail::engine {
@@ -21,12 +21,15 @@ class Coordinator {
   ExitStatus status() const;
 
  private:
+  void finish(TaskId task, int rank, double seconds);
   void fail(TaskId task, int rank, const std::string& reason);
+  void report_failure(TaskId task, int rank, const std::string& reason);
   void lose(int rank);
 
   const Workspace& workspace_;
   cluster::Transport& transport_;
   Scheduler scheduler_;
+  Retries retries_;
   Progress progress_;
   /// What each rank was last told.
   std::vector<int> spare_cores_;

@@ -1,8 +1,8 @@
 #include "engine/link.hpp"
 
 #include <algorithm>
-#include <thread>
 
+#include "core/periodic.hpp"
 #include "engine/protocol.hpp"
 
 namespace cocktail::engine {
@@ -16,23 +16,43 @@ Link::Link(cluster::Transport& transport, double patience_seconds)
     : transport_(transport),
       beat_seconds_(patience_seconds / kBeatsOfPatience),
       silent_beats_(transport.size()),
-      lost_(transport.size()) {}
+      lost_(transport.size()) {
+  if (transport.rank() != 0 || transport.size() == 1) return;
+  pacemaker_ = repeat_every(beat_seconds_, [this] {
+    const std::scoped_lock lock(mutex_);
+    send_heartbeats();
+  });
+}
+
+void Link::send(int to, const cluster::Message& message) {
+  const std::scoped_lock lock(mutex_);
+  transport_.send(to, message);
+}
 
 void Link::watch(double grace_seconds) {
   watching_ = true;
   std::ranges::fill(silent_beats_, -static_cast<int>(grace_seconds / beat_seconds_));
 }
 
-void Link::beat() {
-  since_beat_.restart();
+std::vector<int> Link::send_heartbeats() {
+  std::vector<int> peers;
   for (int peer = 0; peer < (rank() == 0 ? size() : 1); ++peer) {
     if (peer == rank() || lost_[peer]) continue;
-    send(peer, message(Kind::kHeartbeat));
+    transport_.send(peer, message(Kind::kHeartbeat));
+    peers.push_back(peer);
+  }
+  return peers;
+}
+
+void Link::beat() {
+  since_beat_.restart();
+  for (const int peer : send_heartbeats()) {
     if (watching_ && ++silent_beats_[peer] > kBeatsOfPatience) newly_silent_.push_back(peer);
   }
 }
 
 std::optional<cluster::Envelope> Link::receive() {
+  const std::scoped_lock lock(mutex_);
   if (since_beat_.seconds() >= beat_seconds_) beat();
   for (;;) {
     std::optional<cluster::Envelope> envelope;
@@ -40,6 +60,7 @@ std::optional<cluster::Envelope> Link::receive() {
       envelope = transport_.receive();
     } else {
       envelope = {newly_silent_.back(), message(Kind::kLost)};
+      transport_.give_up(newly_silent_.back());
       newly_silent_.pop_back();
     }
     if (!envelope) return envelope;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+#include <thread>
 #include <vector>
 
 #include "cluster/transport.hpp"
@@ -8,14 +10,15 @@
 namespace cocktail::engine {
 
 /// A transport between rank 0 and the workers that notices silence. It sends heartbeats while it is being
-/// read, reports a peer as cluster::kLost once, and after that passes on nothing from it.
+/// read, reports a peer as cluster::kLost once, and after that passes on nothing from it. Rank 0 also sends
+/// heartbeats from a thread of its own, so that the workers stay while it waits for a stalled file system.
 class Link final : public cluster::Transport {
  public:
   Link(cluster::Transport& transport, double patience_seconds);
 
   int rank() const override { return transport_.rank(); }
   int size() const override { return transport_.size(); }
-  void send(int to, const cluster::Message& message) override { transport_.send(to, message); }
+  void send(int to, const cluster::Message& message) override;
   std::optional<cluster::Envelope> receive() override;
   /// Sleeps until there is something to receive.
   cluster::Envelope await();
@@ -26,6 +29,8 @@ class Link final : public cluster::Transport {
   void relax() { watching_ = false; }
 
  private:
+  /// Returns the peers that it sent them to.
+  std::vector<int> send_heartbeats();
   void beat();
 
   cluster::Transport& transport_;
@@ -37,6 +42,9 @@ class Link final : public cluster::Transport {
   std::vector<int> silent_beats_;
   std::vector<bool> lost_;
   std::vector<int> newly_silent_;
+  /// Guards `transport_` and `lost_`.
+  std::mutex mutex_;
+  std::jthread pacemaker_;
 };
 
 }  // namespace cocktail::engine

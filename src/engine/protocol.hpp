@@ -12,7 +12,7 @@ enum class Kind : int32_t {
   kLost = cluster::kLost,
   /// Both ways, all the time.
   kHeartbeat,
-  /// To rank 0. value: GPU streams; task: cores; text: the name of its core set.
+  /// To rank 0. See hello_of().
   kHello,
   /// To workers. value: 1 if any rank has a GPU; text: the inputs' hashes.
   kPlan,

@@ -34,7 +34,8 @@ Scheduler::Scheduler(const TaskGraph& graph, const std::vector<bool>& finished, 
       rank_of_(graph.size()),
       unmet_(graph.size()),
       dependents_(graph.size()),
-      chain_seconds_(graph.size()) {
+      chain_seconds_(graph.size()),
+      held_(ranks_.size()) {
   counts_[static_cast<size_t>(State::kWaiting)] = graph.size();
   for (TaskId task = graph.size() - 1; task >= 0; --task) {
     if (finished[task]) {
@@ -62,22 +63,37 @@ void Scheduler::make_ready(TaskId task) {
   ready_[index(graph_[task].resource)].emplace(chain_seconds_[task], -task);
 }
 
-std::optional<Resource> Scheduler::best_resource(int rank) const {
+bool Scheduler::has_room(int rank, Resource resource) const {
   const Load& load = rank_loads_[rank];
-  const bool has_core =
-      load[index(Resource::kCore)] + load[index(Resource::kSpareCores)] < ranks_[rank].cores;
+  if (resource == Resource::kGpu) return load[index(resource)] < ranks_[rank].gpu_streams;
+  if (resource == Resource::kSpareCores && load[index(resource)] > 0) return false;
+  return load[index(Resource::kCore)] + load[index(Resource::kSpareCores)] < ranks_[rank].cores;
+}
+
+std::optional<Resource> Scheduler::best_resource(int rank) const {
   std::optional<Resource> best;
-  const auto consider = [&](Resource resource, bool has_room) {
+  for (const Resource resource : {Resource::kCore, Resource::kSpareCores, Resource::kGpu}) {
     const Queue& queue = ready_[index(resource)];
-    if (has_room && !queue.empty() && (!best || queue.top() > ready_[index(*best)].top())) best = resource;
-  };
-  consider(Resource::kCore, has_core);
-  consider(Resource::kSpareCores, has_core && load[index(Resource::kSpareCores)] == 0);
-  consider(Resource::kGpu, load[index(Resource::kGpu)] < ranks_[rank].gpu_streams);
+    if (held_[rank] || queue.empty() || !has_room(rank, resource)) continue;
+    if (!best || queue.top() > ready_[index(*best)].top()) best = resource;
+  }
   return best;
 }
 
+std::optional<Assignment> Scheduler::next_retry() const {
+  for (const auto& [task, ranks] : retries_) {
+    if (states_[task] != State::kWaiting) continue;
+    const bool any_rank = std::ranges::all_of(ranks, [&](int rank) { return is_retired(rank); });
+    for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+      if (has_room(rank, graph_[task].resource) && (any_rank || std::ranges::count(ranks, rank) > 0))
+        return Assignment{task, rank};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Assignment> Scheduler::next() {
+  if (const auto retry = next_retry()) return start(*retry);
   const auto busyness = [&](int rank) {
     return std::reduce(rank_loads_[rank].begin(), rank_loads_[rank].end());
   };
@@ -94,16 +110,22 @@ std::optional<Assignment> Scheduler::next() {
 
   const TaskId task = -ready_[index(resource)].top().second;
   ready_[index(resource)].pop();
+  return start({task, chosen});
+}
+
+Assignment Scheduler::start(Assignment assignment) {
+  const auto [task, rank] = assignment;
   set_state(task, State::kRunning);
-  rank_of_[task] = chosen;
-  ++rank_loads_[chosen][index(resource)];
-  ++pool_loads_[ranks_[chosen].pool][index(resource)];
-  return Assignment{task, chosen};
+  rank_of_[task] = rank;
+  ++rank_loads_[rank][index(graph_[task].resource)];
+  ++pool_loads_[ranks_[rank].pool][index(graph_[task].resource)];
+  return assignment;
 }
 
 void Scheduler::vacate(TaskId task, State state) {
   ensure(states_[task] == State::kRunning, "a task ended that was not running");
   set_state(task, state);
+  if (state != State::kWaiting) retries_.erase(task);
   --rank_loads_[rank_of_[task]][index(graph_[task].resource)];
   --pool_loads_[ranks_[rank_of_[task]].pool][index(graph_[task].resource)];
 }
@@ -119,7 +141,12 @@ void Scheduler::fail(TaskId task) { vacate(task, State::kFailed); }
 
 void Scheduler::release(TaskId task) {
   vacate(task, State::kWaiting);
-  make_ready(task);
+  if (!retries_.contains(task)) make_ready(task);
+}
+
+void Scheduler::retry(TaskId task, std::vector<int> ranks) {
+  retries_[task] = std::move(ranks);
+  release(task);
 }
 
 std::vector<TaskId> Scheduler::retire(int rank) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <queue>
 #include <vector>
@@ -16,6 +17,10 @@ struct Capacity {
   /// Ranks with the same pool lend each other their idle cores.
   int pool = 0;
   int pool_cores = 1;
+  /// The same for all ranks on one host.
+  int node = 0;
+
+  bool offers(Resource resource) const { return (resource == Resource::kGpu ? gpu_streams : cores) > 0; }
 };
 
 std::vector<Capacity> capacities(const std::vector<cluster::CoreSet>& sets,
@@ -41,9 +46,15 @@ class Scheduler {
   void fail(TaskId task);
   /// Makes a running task ready again.
   void release(TaskId task);
+  /// The same, but it goes before other tasks, and only to one of these ranks while any of them is left.
+  void retry(TaskId task, std::vector<int> ranks);
+  /// While a rank is held, it gets only retries.
+  void hold(int rank, bool held) { held_[rank] = held; }
   /// Gives a rank no more tasks, and returns those that it is running.
   std::vector<TaskId> retire(int rank);
 
+  const std::vector<Capacity>& ranks() const { return ranks_; }
+  bool is_retired(int rank) const { return ranks_[rank].cores == 0; }
   State state(TaskId task) const { return states_[task]; }
   int count(State state) const { return counts_[static_cast<size_t>(state)]; }
   /// How many threads this rank's Resource::kSpareCores task should use now.
@@ -59,7 +70,10 @@ class Scheduler {
   void set_state(TaskId task, State state);
   void make_ready(TaskId task);
   void vacate(TaskId task, State state);
+  bool has_room(int rank, Resource resource) const;
   std::optional<Resource> best_resource(int rank) const;
+  std::optional<Assignment> next_retry() const;
+  Assignment start(Assignment assignment);
 
   const TaskGraph& graph_;
   std::vector<Capacity> ranks_;
@@ -72,6 +86,9 @@ class Scheduler {
   std::vector<std::vector<TaskId>> dependents_;
   std::vector<double> chain_seconds_;
   std::array<Queue, kResources> ready_;
+  /// The ranks that may run each task that is being tried again. Those tasks are not in `ready_`.
+  std::map<TaskId, std::vector<int>> retries_;
+  std::vector<bool> held_;
 };
 
 }  // namespace cocktail::engine

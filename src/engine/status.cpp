@@ -36,7 +36,7 @@ Activity read_activity(const fs::path& folder) {
   if (!store::is_whole(activity_file(folder))) return {};
   const store::Reader file(activity_file(folder));
   return {read_map<double>(file, "running"), read_map<std::string>(file, "failed"),
-          file.attribute<std::string>("/", "summary")};
+          file.attribute<std::string>("/", "summary"), file.has("ran_out")};
 }
 
 bool is_gathered(const fs::path& folder, const std::string& digest) {
@@ -69,6 +69,7 @@ void write_activity(const fs::path& folder, const Activity& activity) {
     write_map(file, "running", activity.running);
     write_map(file, "failed", activity.failed);
     file.attribute("/", "summary", activity.summary);
+    if (activity.ran_out) file.array("ran_out", std::vector<int64_t>{1});
     file.commit();
   } catch (const std::exception&) {
     std::error_code ignored;
@@ -112,6 +113,9 @@ bool print_status(const fs::path& folder, std::ostream& out) {
     out << fmt::format("Complete: {}\n", (folder / "results.h5").string());
   } else if (live) {
     out << fmt::format("Running{}{}\n", activity.summary.empty() ? "" : ": ", activity.summary);
+  } else if (activity.ran_out && failed > 0) {
+    // slurm/run_sweep.sh looks for these words, so as not to requeue.
+    out << "Ended with failed tasks, and not running. The same `cocktail run` command tries them again.\n";
   } else {
     out << "Not complete, and not running. The same `cocktail run` command does the rest.\n";
   }

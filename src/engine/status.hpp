@@ -20,6 +20,8 @@ struct Activity {
   /// Why each failed.
   std::map<TaskId, std::string> failed;
   std::string summary;
+  /// Whether the run has tried all that it could, rather than being stopped or killed.
+  bool ran_out = false;
 };
 
 /// Never throws: a full disk must not end the run from here.

@@ -27,13 +27,19 @@ def both_training(out):
     return len(list(out.glob("checkpoints/mixture-*.h5"))) == 2
 
 
-@pytest.mark.parametrize(("fault", "patience"), [(signal.SIGKILL, 600), (signal.SIGSTOP, 3)])
-def test_the_job_outlives_a_dead_or_silent_worker(fault, patience, tiny, undisturbed, tmp_path):
+@pytest.mark.parametrize(
+    ("fault", "patience", "mpirun"),
+    [(signal.SIGKILL, 600, ULFM), (signal.SIGSTOP, 5, ULFM), (signal.SIGSTOP, 5, [])],
+)
+def test_the_job_outlives_a_dead_or_silent_worker(fault, patience, mpirun, tiny, undisturbed, tmp_path):
     options = [*ONE_THREAD, "--patience", patience]
-    with started(tmp_path, ranks=2, mpirun=ULFM, settings=mixed(tiny, steps=150), options=options) as job:
+    with started(tmp_path, ranks=2, mpirun=mpirun, settings=mixed(tiny, steps=150), options=options) as job:
         wait_for(lambda: both_training(tmp_path))
-        os.kill(ranks_of(job)[1], fault)
-        wait_for(lambda: status(tmp_path).returncode == 0)
+        worker = ranks_of(job)[1]
+        os.kill(worker, fault)
+        assert job.wait(timeout=300) == 0
+    wait_for(lambda: not os.path.exists(f"/proc/{worker}/exe"))
+    assert status(tmp_path).returncode == 0
     assert "rank 1 has died or fallen silent" in job.stderr.read()
     assert not differences(undisturbed / "results.h5", tmp_path / "results.h5")
 
@@ -157,16 +163,19 @@ def test_an_output_folder_that_cannot_be_used_is_refused_at_once(tiny, tmp_path)
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core")
-def test_mpirun_s_default_binding_is_undone_and_a_requested_one_kept(tiny, tmp_path):
+def test_mpirun_s_default_binding_is_undone_and_a_requested_one_kept(tiny, tmp_path_factory, monkeypatch):
     def cores(*binding):
-        with started(
-            tmp_path / str(len(binding)), ranks=1, mpirun=binding, settings=mixed(tiny, LONG)
-        ) as job:
-            wait_for(lambda: task_files(tmp_path / str(len(binding))))
+        out = tmp_path_factory.mktemp("out")
+        with started(out, ranks=1, mpirun=binding, settings=mixed(tiny, LONG)) as job:
+            wait_for(lambda: task_files(out))
             return os.sched_getaffinity(ranks_of(job)[0])
 
     assert cores() == os.sched_getaffinity(0)
     assert len(cores("--bind-to", "hwthread")) == 1
+    for variable in ("OMPI_MCA_hwloc_base_binding_policy", "PRTE_MCA_hwloc_default_binding_policy"):
+        with monkeypatch.context() as patch:
+            patch.setenv(variable, "hwthread")
+            assert len(cores()) == 1
 
 
 def test_plan_lists_the_tasks_and_suggests_an_allocation(tiny, undisturbed):

@@ -11,6 +11,8 @@ from support.programs import BUILD, ROOT, command
 
 SWEEP = ROOT / "sweeps/workstation.yaml"
 ULFM = ["--with-ft", "ulfm"]
+# Cuts gdmm.yaml down to a dozen short tasks.
+CURVE = {"gdmm.repeats": 2, "gdmm.training_rows": 200, "gdmm.test_rows": 500}
 
 
 def mixed(tiny, steps=40):
@@ -35,15 +37,24 @@ def started(out, **how):
         kill_all(process)
 
 
+def descendants(pid):
+    """A process's children, each followed by its own descendants."""
+    children = []
+    with contextlib.suppress(OSError):
+        for path in Path(f"/proc/{pid}/task").glob("*/children"):
+            with contextlib.suppress(OSError):  # A thread may end at any time.
+                children += map(int, path.read_text().split())
+    return [found for child in children for found in (child, *descendants(child))]
+
+
 def ranks_of(launcher):
     """The process id of each of mpirun's ranks."""
     found = {}
-    for children in Path(f"/proc/{launcher.pid}/task").glob("*/children"):
+    for pid in descendants(launcher.pid):
         with contextlib.suppress(OSError):
-            for pid in children.read_text().split():
-                for variable in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
-                    if variable.startswith(b"OMPI_COMM_WORLD_RANK="):
-                        found[int(variable.split(b"=")[1])] = int(pid)
+            for variable in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+                if variable.startswith(b"OMPI_COMM_WORLD_RANK="):
+                    found[int(variable.split(b"=")[1])] = pid
     return found
 
 
@@ -60,11 +71,11 @@ def kill_all(launcher):
     launcher.wait()
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, pause=0.01):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 
