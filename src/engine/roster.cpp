@@ -29,6 +29,7 @@ std::string describe(const std::string& gpu, const std::vector<int>& ranks) {
 void log_gpus(const Nodes& nodes, bool used) {
   for (const auto& [host, node] : nodes) {
     std::vector<std::string> parts;
+    parts.reserve(node.ranks_by_gpu.size());
     for (const auto& [gpu, ranks] : node.ranks_by_gpu) parts.push_back(describe(gpu, ranks));
     if (!parts.empty())
       log::info(fmt::format("{}: {}{}", host, fmt::join(parts, "; "), used ? "" : " (not used)"));

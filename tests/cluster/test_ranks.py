@@ -62,7 +62,7 @@ def test_ranks_may_share_a_gpu_only_if_none_is_idle(tmp_path):
             GDMM, tmp_path, ranks=3, mpirun=given, settings=CURVE, options=options, status=status
         ).stderr
 
-    # No machine has GPUs with these numbers, so a job that passes this check is refused for having none to use.
+    # No machine has GPUs with these numbers, so a job that passes this check finds none to use.
     assert "ranks 0, 1, 2 share GPU 95 while 1 of the job's 2 GPUs would sit idle" in log("95", 2)
     assert re.search(
         r"ranks 0, \d share GPU 95; rank \d has GPU 97 \(not used\)\n.*use a GPU", log("95,97", 2)
