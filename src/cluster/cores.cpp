@@ -18,12 +18,14 @@ namespace {
 
 /// mpirun does not tell ranks whether their binding is its default, so this reads how it was started.
 bool binding_was_requested(int launcher) {
-  if (std::getenv("OMPI_MCA_hwloc_base_binding_policy") != nullptr) return true;
+  const char* policy = std::getenv("OMPI_MCA_hwloc_base_binding_policy");
+  if (policy != nullptr && std::string_view(policy) != "none") return true;
   const std::array options = {"-bind-to",       "-cpu-set", "-cpu-list", "-rankfile",
                               "binding_policy", ":PE=",     ":pe="};
   for (const char* part : {"cmdline", "environ"}) {
     std::ifstream entries(fmt::format("/proc/{}/{}", launcher, part));
     for (std::string entry; std::getline(entries, entry, '\0');) {
+      if (entry.ends_with("policy=none")) continue;
       if (std::ranges::any_of(options,
                               [&](const char* text) { return entry.find(text) != std::string::npos; }))
         return true;

@@ -172,10 +172,10 @@ def test_mpirun_s_default_binding_is_undone_and_a_requested_one_kept(tiny, tmp_p
 
     assert cores() == os.sched_getaffinity(0)
     assert len(cores("--bind-to", "hwthread")) == 1
-    for variable in ("OMPI_MCA_hwloc_base_binding_policy", "PRTE_MCA_hwloc_default_binding_policy"):
-        with monkeypatch.context() as patch:
-            patch.setenv(variable, "hwthread")
-            assert len(cores()) == 1
+    monkeypatch.setenv("OMPI_MCA_hwloc_base_binding_policy", "none")
+    assert cores() == os.sched_getaffinity(0)
+    monkeypatch.setenv("PRTE_MCA_hwloc_default_binding_policy", "hwthread")
+    assert len(cores()) == 1
 
 
 def test_plan_lists_the_tasks_and_suggests_an_allocation(tiny, undisturbed):

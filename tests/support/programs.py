@@ -14,7 +14,8 @@ def overrides(settings):
 
 def command(sweep, out, *, ranks=None, mpirun=(), settings=None, options=()):
     """`cocktail run`, under mpirun if `ranks` is given, with `settings` as --set options."""
-    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", *mpirun, "-n", ranks] if ranks else []
+    crowding = ["--oversubscribe"] if ranks != 1 else []  # It also turns mpirun's binding off.
+    launcher = ["mpirun", "--allow-run-as-root", *crowding, *mpirun, "-n", ranks] if ranks else []
     parts = [*launcher, BUILD / "cocktail", "run", sweep, "--out", out, *overrides(settings), *options]
     return [str(part) for part in parts]
 
