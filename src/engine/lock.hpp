@@ -22,7 +22,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  /// Does not wait, and so trusts another host's clock.
+  /// A lock that looks old by this host's clock, which may be wrong, is watched for a third of a lease.
   static bool is_held(const std::filesystem::path& folder);
   /// Whether a run has used the folder.
   static bool was_ever_held(const std::filesystem::path& folder);

@@ -12,6 +12,7 @@
 #include "engine/link.hpp"
 #include "engine/output_folder.hpp"
 #include "engine/protocol.hpp"
+#include "engine/roster.hpp"
 #include "engine/task_files.hpp"
 #include "engine/worker.hpp"
 
@@ -41,7 +42,7 @@ class Rank {
       : options(options), link(transport, options.patience_seconds), placement(options.placement) {
     workspace.folder = options.folder;
     placement.rank = transport.rank();
-    link.send(0, message(Kind::kHello, options.cores.count, options.gpu_streams, options.cores.name));
+    link.send(0, hello_of(options));
   }
 
   void plan(int threads, bool has_gpu, InputHashes known) {
@@ -162,16 +163,11 @@ class Leader : Rank {
   }
 
   void meet_ranks() {
-    std::vector<cluster::CoreSet> sets(link.size());
-    std::vector<int> gpu_streams(link.size());
+    std::vector<cluster::Message> hellos(link.size());
     link.watch();
-    hear_all(Kind::kHello, 0, [&](int from, const cluster::Message& hello) {
-      sets[from] = {hello.text, hello.task};
-      gpu_streams[from] = static_cast<int>(hello.value);
-    });
-    ranks_ = capacities(sets, gpu_streams);
-    has_gpu_ = std::ranges::max(gpu_streams) > 0;
-    options.check_devices(has_gpu_);
+    hear_all(Kind::kHello, 0, [&](int from, const cluster::Message& hello) { hellos[from] = hello; });
+    ranks_ = admit_ranks(hellos, options);
+    has_gpu_ = std::ranges::any_of(ranks_, [](const Capacity& rank) { return rank.gpu_streams > 0; });
   }
 
   void take_folder() {

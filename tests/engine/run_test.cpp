@@ -113,7 +113,7 @@ TEST_F(Run, ARerunDoesOnlyWhatIsNew) {
 TEST_F(Run, AFailureSparesOtherTasksAndIsRetried) {
   behaviour.failing_term = 2;
   EXPECT_THAT(run(3), Pair(ExitStatus::kTaskFailed, ""));
-  EXPECT_EQ(behaviour.runs, 5);
+  EXPECT_EQ(behaviour.runs, 4 + 3);  // Each rank tries the failing one.
   EXPECT_EQ(complete(), 0);
   behaviour.failing_term = -1;
   EXPECT_THAT(run(3), Pair(ExitStatus::kDone, "30"));
