@@ -4,14 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <condition_variable>
-#include <mutex>
-
 #include "cluster/cores.hpp"
 #include "cluster/process.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
+#include "core/periodic.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/replacement.hpp"
 
@@ -119,15 +117,8 @@ FolderLock::FolderLock(const fs::path& folder, double lease_seconds) {
       fs::remove(lock_file(folder, newest));
     }
   }
-  renewer_ = std::jthread([this, lease_seconds](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any wake;
-    while (!wake.wait_for(lock, stop, Seconds(lease_seconds / kRenewalsPerLease),
-                          [&] { return stop.stop_requested(); })) {
-      utimensat(AT_FDCWD, file_.c_str(), nullptr, 0);
-    }
-  });
+  renewer_ = repeat_every(lease_seconds / kRenewalsPerLease,
+                          [this] { utimensat(AT_FDCWD, file_.c_str(), nullptr, 0); });
 }
 
 bool FolderLock::was_ever_held(const fs::path& folder) {
@@ -141,9 +132,11 @@ FolderLock::~FolderLock() {
 }
 
 bool FolderLock::is_held(const fs::path& folder) {
-  const Holder holder(lock_file(folder, newest_lock(folder)));
-  return holder.lives_here() || (holder.is_elsewhere() &&
-                                 fs::file_time_type::clock::now() - holder.renewed < Seconds(kLeaseSeconds));
+  const fs::path file = lock_file(folder, newest_lock(folder));
+  const Holder holder(file);
+  if (!holder.is_elsewhere()) return holder.lives_here();
+  const Seconds age = fs::file_time_type::clock::now() - holder.renewed;
+  return std::abs(age.count()) < kLeaseSeconds || is_renewed(file, holder, kLeaseSeconds / 3);
 }
 
 }  // namespace cocktail::engine
