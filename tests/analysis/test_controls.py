@@ -148,7 +148,8 @@ def test_another_pair_and_a_control_can_be_shown(controls, raw):
     assert paper.claims[0].here.startswith(
         f"{raw(PLAIN, 'ami', 'all')[..., 0, 0, 1].mean():.3f}".replace("-", "−")
     )
-    assert paper.claims[0].marks == ("talkers -Hi+mid", "target-to-masker ratio 0 dB", "unattended gain: one")
+    point = ("talkers -Hi+mid", "target-to-masker ratio 0 dB", "unattended gain: one")
+    assert paper.claims[0].marks == (*point, "not the paper's training recipe", "FeatureNet at chance")
     assert "a control, not the paper's network" in paper.plots[2].marks
     assert claim([beyond], "Early stages have").verdict is Verdict.NO_DATA
 

@@ -161,7 +161,8 @@ def test_a_half_finished_sweep_reports_what_it_has(results, tmp_path):
     claims = pd.read_csv(tmp_path / "tables/claims.csv", index_col="study")
     assert set(claims.loc["gdmm", "verdict"]) == {Verdict.NO_DATA}
     assert set(claims.loc["attention", "caveats"]) == {
-        "one training seed; synthetic voices; unfinished sweep"
+        "one training seed; synthetic voices; not the paper's training recipe; FeatureNet at chance; "
+        "unfinished sweep"
     }
 
 
