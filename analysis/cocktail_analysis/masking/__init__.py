@@ -106,7 +106,7 @@ def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
         )
     power_plots, power_tables = ([], []) if power is None else power_parts(power, marks)
     correlated = "correlation" in data
-    listeners = [listener_table(data, marks)] if "hit_rate" in data else []
+    listeners = [listener_table(data, marks)] if "hit_rate" in data and "ticks" in data else []
     if correlated and not keeps_stories_apart(data):
         marks += ("stories may be pooled",)
         summary += (

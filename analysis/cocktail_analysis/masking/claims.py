@@ -88,7 +88,7 @@ def claims(data: xr.Dataset, marks: Marks) -> list[Claim]:
         for listening in labels(data, "listening")
         for measure in MEASURES
     ]
-    if PAPER_CONTRAST in labels(data, "contrast"):
+    if "difference" in data and PAPER_CONTRAST in labels(data, "contrast"):
         found += [_contrast_claim(data, measure, marks) for measure in MEASURES]
     if not data.attrs["simulated_listeners"]:
         return found

@@ -11,13 +11,15 @@ AXES = ("lc_db", "window_ms", "channels")
 AXIS_NOUNS = {"lc_db": "local criterion", "window_ms": "window", "channels": "number of channels"}
 
 
-def _nearest(values: list[float], wanted: float) -> float:
-    return min(values, key=lambda value: abs(value - wanted))
+def _start(data: xr.Dataset, axis: str) -> float:
+    """A swept start is stored as it was typed, and stands for the nearest cell of the grid."""
+    typed: float = data.attrs[f"start_{axis}"]
+    cells = data[axis].values.tolist() if axis in data.coords else [typed]
+    return min(cells, key=lambda cell: abs(cell - typed))
 
 
 def start_cell(data: xr.Dataset) -> dict[str, float]:
-    """A swept start is stored as it was typed, and stands for the nearest cell of the grid."""
-    return {axis: _nearest(data[axis].values.tolist(), data.attrs[f"start_{axis}"]) for axis in AXES}
+    return {axis: _start(data, axis) for axis in AXES}
 
 
 def start_correlation(test: xr.Dataset) -> Estimate:
