@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cocktail_tests ${sources})
 target_include_directories(cocktail_tests PRIVATE .)
 target_link_libraries(cocktail_tests PRIVATE
-  cocktail_studies cocktail_attention cocktail_audio cocktail_dsp torch hwy::hwy PkgConfig::sndfile GTest::gmock GTest::gtest_main)
+  cocktail_studies cocktail_attention cocktail_experiment cocktail_audio cocktail_dsp torch hwy::hwy PkgConfig::sndfile GTest::gmock GTest::gtest_main)
 target_compile_options(cocktail_tests PRIVATE -O1)
 gtest_discover_tests(cocktail_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

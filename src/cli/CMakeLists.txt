@@ -1,4 +1,4 @@
-cocktail_module(cli PUBLIC cocktail_studies cocktail_audio cocktail_dsp CLI11::CLI11)
+cocktail_module(cli PUBLIC cocktail_studies cocktail_experiment cocktail_audio cocktail_dsp CLI11::CLI11)
 set_source_files_properties(versions.cpp PROPERTIES COMPILE_DEFINITIONS COCKTAIL_TORCH_VERSION="${Torch_VERSION}")
 
 set(version_file ${CMAKE_CURRENT_BINARY_DIR}/version.inc)

@@ -1,10 +1,9 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cluster/cores.hpp"
 #include "cluster/launcher.hpp"
 #include "core/files.hpp"
-#include "studies/listening/lab.hpp"
+#include "experiment/lab.hpp"
 
 namespace cocktail::cli {
 namespace {
@@ -18,11 +17,10 @@ struct Arguments {
 void build(const Arguments& arguments) {
   if (cluster::launch().rank != 0) return;
   const auto root = config::Setting::load(expand_home(arguments.experiment), arguments.overrides);
-  const listening::Experiment experiment =
-      listening::build_experiment(listening::read_settings(root), cluster::claim_cores().count);
+  const experiment::Experiment built = experiment::build_experiment(experiment::read_settings(root));
   const std::filesystem::path folder = expand_home(arguments.out);
-  listening::write_lab(experiment, folder);
-  listening::describe(experiment, std::cout);
+  experiment::write_lab(built, folder);
+  experiment::describe(built, std::cout);
   std::cout << fmt::format("Open {} for each listener, put their files in {}, and run {}\n",
                            (folder / "index.html").string(), (folder / "answers").string(),
                            (folder / "masking.yaml").string());

@@ -8,9 +8,6 @@ endfunction()
 
 cocktail_study(gdmm Eigen3::Eigen hwy::hwy)
 cocktail_study(masking cocktail_dsp cocktail_speech cocktail_stats cocktail_story cocktail_words)
-cocktail_study(listening cocktail_speech cocktail_story cocktail_words
-  PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
-cocktail_embed(cocktail_listening listening/page.html listening/page.css listening/page.js)
 
 # All that needs LibTorch goes into one module, which takes the rest of our code from the program that loads it.
 cocktail_module(studies/attention PUBLIC cocktail_config cocktail_engine cocktail_nn cocktail_speech

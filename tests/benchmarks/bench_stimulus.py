@@ -1,4 +1,4 @@
-"""The whole `cocktail stimulus` command, best of three, on one core and on all."""
+"""The whole `cocktail stimulus` command, best of three, on one core."""
 
 import json
 import os
@@ -45,18 +45,15 @@ def write_recordings(folder, repeats):
 
 
 def main():
-    cores = os.sched_getaffinity(0)
-    print(f"| experiment | 1 core | {len(cores)} cores |\n|---|---|---|")
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    print("| experiment | 1 core |\n|---|---|")
     with tempfile.TemporaryDirectory() as name:
         build(EXAMPLE / "experiment.yaml", Path(name) / "lab")
         for label, experiment in (
             ("the example: four spoken stories of a minute", EXAMPLE / "experiment.yaml"),
             ("two recordings of nine minutes", write_recordings(Path(name), 9)),
         ):
-            one, every = (
-                best_seconds(experiment, prefix) for prefix in (["taskset", "-c", str(min(cores))], [])
-            )
-            print(f"| {label} | {one:.2f} s | {every:.2f} s |")
+            print(f"| {label} | {best_seconds(experiment, one_core):.2f} s |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-#include "studies/listening/checklist.hpp"
+#include "experiment/checklist.hpp"
 
 #include <fmt/ranges.h>
 
@@ -7,10 +7,10 @@
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
-#include "studies/listening/checklist_rules.hpp"
+#include "experiment/checklist_rules.hpp"
 #include "words/foils.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -199,4 +199,4 @@ Checklist make_checklist(const StimulusSettings& stimulus, const words::StoryPai
   return {list.words, {drawer.topic(0, list.words), drawer.topic(1, list.words)}};
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -1,4 +1,4 @@
-#include "studies/listening/background.hpp"
+#include "experiment/background.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "core/random.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 constexpr double kPieceSeconds = 0.06;
@@ -52,4 +52,4 @@ std::vector<float> background_of(const Story& story, size_t length) {
   return noise;
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "studies/listening/pauses.hpp"
+#include "experiment/pauses.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 /// Two stories of equal length and energy.
 struct Mixture {
@@ -24,4 +24,4 @@ void match_mixtures(audio::Sound& sound);
 float peak_of(const audio::Sound& sound);
 void scale(audio::Sound& sound, double gain);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

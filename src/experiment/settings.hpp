@@ -9,7 +9,7 @@
 #include "story/source.hpp"
 
 /// The listening experiment of Marchegiani et al. (2011), section II-B.
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 /// Normalised words that the user gave.
 struct WordList {
@@ -60,4 +60,4 @@ struct Settings {
 /// Reads the experiment's YAML, and the lists of words that it names.
 Settings read_settings(const config::Setting& root);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -1,10 +1,10 @@
-#include "studies/listening/story.hpp"
+#include "experiment/story.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "audio/parallel_synthesis.hpp"
+#include "audio/synthesis.hpp"
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "speech/mending.hpp"
@@ -12,7 +12,7 @@
 #include "words/script.hpp"
 #include "words/text.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 constexpr double kLongestSeconds = 600;
@@ -146,27 +146,11 @@ Story speak_phrase(const std::string& voice, const std::string& text, int rate_h
   return spoken_story(audio::speak(voice, text), {}, text, rate_hz);
 }
 
-std::vector<std::array<Story, 2>> load_stories(const Settings& settings, int processes) {
-  std::vector<std::array<Story, 2>> pairs(settings.stimuli.size());
-  std::vector<audio::SpeechRequest> requests;
-  std::vector<std::pair<Story*, words::Script>> unspoken;
-  for (size_t stimulus = 0; stimulus < pairs.size(); ++stimulus) {
-    for (size_t index = 0; index < 2; ++index) {
-      const story::Source& source = settings.stimuli[stimulus].stories[index];
-      if (source.spoken()) {
-        unspoken.emplace_back(&pairs[stimulus][index], read_script(source));
-        requests.push_back({source.voice, unspoken.back().second.plain, source.name()});
-      } else {
-        pairs[stimulus][index] = recorded_story(source, settings.rate_hz, settings.pauses);
-      }
-    }
-  }
-  const std::vector<audio::Speech> speeches = audio::speak_all(requests, processes);
-  for (size_t index = 0; index < speeches.size(); ++index) {
-    const auto& [story, script] = unspoken[index];
-    *story = spoken_story(speeches[index], script, requests[index].source, settings.rate_hz);
-  }
-  return pairs;
+Story load_story(const story::Source& source, const Settings& settings) {
+  if (!source.spoken()) return recorded_story(source, settings.rate_hz, settings.pauses);
+  const words::Script script = read_script(source);
+  return spoken_story(audio::speak(source.voice, script.plain, source.name()), script, source.name(),
+                      settings.rate_hz);
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

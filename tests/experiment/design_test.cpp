@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "studies/listening/checklist.hpp"
-#include "studies/listening/pauses.hpp"
-#include "studies/listening/schedule.hpp"
+#include "experiment/checklist.hpp"
+#include "experiment/pauses.hpp"
+#include "experiment/schedule.hpp"
 #include "support/helpers.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 using test::refuses;
@@ -144,4 +144,4 @@ TEST(ListeningChecklist, AnOwnListIsHeldToTheRules) {
 }
 
 }  // namespace
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "studies/listening/story.hpp"
+#include "experiment/story.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 /// Sentences move by whole steps, which are whole samples at every rate that is offered.
 inline constexpr int kStepsPerSecond = 50;
@@ -31,4 +31,4 @@ std::array<std::vector<int>, 2> align_pauses(const std::vector<Sentence>& first,
                                              const std::vector<Sentence>& second,
                                              const PauseSettings& settings);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -1,4 +1,4 @@
-#include "studies/listening/settings.hpp"
+#include "experiment/settings.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "words/vocabulary.hpp"
 #include "words/word_list.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 using config::Setting;
@@ -131,4 +131,4 @@ Settings read_settings(const Setting& root) {
   return settings;
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

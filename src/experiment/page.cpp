@@ -1,4 +1,4 @@
-#include "studies/listening/page.hpp"
+#include "experiment/page.hpp"
 
 #include <yaml-cpp/binary.h>
 
@@ -7,19 +7,19 @@
 
 #include "core/errors.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 using nlohmann::json;
 
 constexpr std::string_view kHtml =
-#include "listening/page.html.inc"
+#include "experiment/page.html.inc"
     ;
 constexpr std::string_view kStyle =
-#include "listening/page.css.inc"
+#include "experiment/page.css.inc"
     ;
 constexpr std::string_view kScript =
-#include "listening/page.js.inc"
+#include "experiment/page.js.inc"
     ;
 
 /// 16-bit little-endian samples, in base64.
@@ -82,4 +82,4 @@ std::string make_page(const Experiment& experiment) {
   return page;
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

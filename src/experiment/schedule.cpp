@@ -1,8 +1,8 @@
-#include "studies/listening/schedule.hpp"
+#include "experiment/schedule.hpp"
 
 #include <algorithm>
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 std::vector<Session> make_schedule(const Settings& settings) {
   const size_t stimuli = settings.stimuli.size();
@@ -19,4 +19,4 @@ std::vector<Session> make_schedule(const Settings& settings) {
   return sessions;
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

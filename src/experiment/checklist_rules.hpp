@@ -1,8 +1,8 @@
 #pragma once
 
-#include "studies/listening/checklist.hpp"
+#include "experiment/checklist.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 words::Families families_of(const words::StoryPair& stories);
 
@@ -10,4 +10,4 @@ words::Families families_of(const words::StoryPair& stories);
 void check_rules(const WordList& list, const words::StoryPair& stories, const words::Families& elsewhere,
                  const ChecklistSettings& settings);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "studies/listening/checklist.hpp"
-#include "studies/listening/mixture.hpp"
-#include "studies/listening/schedule.hpp"
+#include "experiment/checklist.hpp"
+#include "experiment/mixture.hpp"
+#include "experiment/schedule.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 struct Stimulus {
   std::string name;
@@ -31,10 +31,9 @@ struct Experiment {
   std::string id;
 };
 
-/// Forks to speak with several `processes`, so no other thread may be running.
-Experiment build_experiment(Settings settings, int processes);
+Experiment build_experiment(Settings settings);
 
 /// A few lines for the terminal.
 void describe(const Experiment& experiment, std::ostream& out);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

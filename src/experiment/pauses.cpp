@@ -1,10 +1,10 @@
-#include "studies/listening/pauses.hpp"
+#include "experiment/pauses.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 /// What a step heard alone costs, where changing a silence by a step costs 1.
@@ -183,4 +183,4 @@ std::array<std::vector<int>, 2> align_pauses(const std::vector<Sentence>& first,
   return Aligner({blocks_of(first), blocks_of(second)}, settings).shifts();
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

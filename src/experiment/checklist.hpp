@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "studies/listening/settings.hpp"
+#include "experiment/settings.hpp"
 #include "words/checklist.hpp"
 #include "words/vocabulary.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 struct Checklist {
   /// Foils included, and sorted, so that the order gives nothing away.
@@ -24,4 +24,4 @@ struct Checklist {
 Checklist make_checklist(const StimulusSettings& stimulus, const words::StoryPair& stories,
                          const words::Families& elsewhere, const ChecklistSettings& settings, RandomKey key);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

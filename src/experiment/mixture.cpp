@@ -1,11 +1,11 @@
-#include "studies/listening/mixture.hpp"
+#include "experiment/mixture.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "studies/listening/background.hpp"
+#include "experiment/background.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 /// Before the first word and after the last.
@@ -113,4 +113,4 @@ void scale(audio::Sound& sound, double gain) {
   for (float& sample : sound.samples) sample = static_cast<float>(sample * gain);
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -1,4 +1,4 @@
-#include "studies/listening/experiment.hpp"
+#include "experiment/experiment.hpp"
 
 #include <fmt/ostream.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 #include "core/hash.hpp"
 #include "core/log.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 /// 1 dB under full scale, which leaves room for a browser's resampling.
@@ -113,11 +113,12 @@ std::string identify(const Experiment& experiment) {
 
 }  // namespace
 
-Experiment build_experiment(Settings settings, int processes) {
+Experiment build_experiment(Settings settings) {
   Experiment experiment{.schedule = make_schedule(settings)};
   size_t samples = 0;
-  for (std::array<Story, 2>& stories : load_stories(settings, processes)) {
-    const StimulusSettings& stimulus = settings.stimuli[experiment.stimuli.size()];
+  for (const StimulusSettings& stimulus : settings.stimuli) {
+    std::array stories = {load_story(stimulus.stories[0], settings),
+                          load_story(stimulus.stories[1], settings)};
     experiment.stimuli.push_back(mix_stimulus(stimulus, std::move(stories), settings.pauses));
     samples += experiment.stimuli.back().mixture.stories[0].sound.samples.size();
     if (samples > kMaxPageSamples) {
@@ -155,4 +156,4 @@ void describe(const Experiment& experiment, std::ostream& out) {
              experiment.schedule.size());
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

@@ -1,4 +1,4 @@
-#include "studies/listening/lab.hpp"
+#include "experiment/lab.hpp"
 
 #include <yaml-cpp/emitter.h>
 
@@ -9,11 +9,11 @@
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/log.hpp"
-#include "studies/listening/page.hpp"
+#include "experiment/page.hpp"
 #include "words/text.hpp"
 #include "words/textgrid_writer.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 namespace fs = std::filesystem;
@@ -174,4 +174,4 @@ void write_lab(const Experiment& experiment, const fs::path& folder) {
   }
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

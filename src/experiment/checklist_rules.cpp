@@ -1,4 +1,4 @@
-#include "studies/listening/checklist_rules.hpp"
+#include "experiment/checklist_rules.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/log.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 namespace {
 
 void check_balance(const WordList& list, const words::StoryPair& stories, const ChecklistSettings& settings) {
@@ -82,4 +82,4 @@ void check_rules(const WordList& list, const words::StoryPair& stories, const wo
   warn_of(met, list, "listeners meet these listed words in another part of the experiment too");
 }
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

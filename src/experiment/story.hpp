@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "audio/sound.hpp"
+#include "experiment/settings.hpp"
 #include "story/source.hpp"
-#include "studies/listening/settings.hpp"
 #include "words/transcript.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 struct Stretch {
   double start_s;
@@ -27,11 +27,10 @@ struct Story {
 /// Speaks a short text of the program's own.
 Story speak_phrase(const std::string& voice, const std::string& text, int rate_hz);
 
-/// Speaks or decodes both stories of every stimulus, with up to `processes` speaking at once. In a recording,
-/// any pause of `pauses.min_s` or more ends a sentence, and loud sound that no word is timed to counts as
-/// speech.
-std::vector<std::array<Story, 2>> load_stories(const Settings& settings, int processes);
+/// Speaks or decodes a story. In a recording, any pause of `pauses.min_s` or more ends a sentence, and loud
+/// sound that no word is timed to counts as speech.
+Story load_story(const story::Source& source, const Settings& settings);
 
 double energy_of(const audio::Sound& sound, Stretch stretch);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment

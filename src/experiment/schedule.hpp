@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "studies/listening/settings.hpp"
+#include "experiment/settings.hpp"
 
-namespace cocktail::listening {
+namespace cocktail::experiment {
 
 struct Part {
   size_t stimulus;
@@ -23,4 +23,4 @@ struct Session {
 /// tasks.
 std::vector<Session> make_schedule(const Settings& settings);
 
-}  // namespace cocktail::listening
+}  // namespace cocktail::experiment
