@@ -8,7 +8,11 @@ target_compile_options(cocktail_options INTERFACE
 # look-alike in LibTorch's MKL.
 function(cocktail_module folder)
   cmake_path(GET folder FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  set(glob GLOB)
+  if(folder MATCHES "^studies/")
+    set(glob GLOB_RECURSE)  # A study is one library, with its subfolders.
+  endif()
+  file(${glob} sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
   add_library(cocktail_${name} STATIC ${sources})
   target_link_libraries(cocktail_${name} PUBLIC cocktail_options ${ARGN})
 endfunction()

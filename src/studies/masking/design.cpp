@@ -9,9 +9,9 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "stats/permutation.hpp"
-#include "studies/masking/answer_checks.hpp"
-#include "studies/masking/checklist_checks.hpp"
-#include "studies/masking/simulation.hpp"
+#include "studies/masking/answers/answer_checks.hpp"
+#include "studies/masking/answers/checklist_checks.hpp"
+#include "studies/masking/answers/simulation.hpp"
 #include "words/answer_files.hpp"
 #include "words/text.hpp"
 

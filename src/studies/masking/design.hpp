@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "studies/masking/conditions.hpp"
-#include "studies/masking/stories.hpp"
+#include "studies/masking/answers/conditions.hpp"
+#include "studies/masking/masks/stories.hpp"
 
 namespace cocktail::masking {
 

@@ -5,7 +5,7 @@
 
 #include "engine/workspace.hpp"
 #include "store/writer.hpp"
-#include "studies/masking/answer_tasks.hpp"
+#include "studies/masking/answers/answer_tasks.hpp"
 
 namespace cocktail::masking {
 

@@ -1,6 +1,6 @@
 #include "studies/masking/study.hpp"
 
-#include "studies/masking/power.hpp"
+#include "studies/masking/power/power.hpp"
 #include "studies/masking/results.hpp"
 
 namespace cocktail::masking {

@@ -8,11 +8,11 @@
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
-#include "studies/masking/contrast.hpp"
-#include "studies/masking/overlap.hpp"
-#include "studies/masking/simulated_study.hpp"
-#include "studies/masking/simulation.hpp"
-#include "studies/masking/stories.hpp"
+#include "studies/masking/answers/contrast.hpp"
+#include "studies/masking/answers/simulation.hpp"
+#include "studies/masking/masks/overlap.hpp"
+#include "studies/masking/masks/stories.hpp"
+#include "studies/masking/power/simulated_study.hpp"
 
 namespace cocktail::masking {
 namespace {

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "studies/masking/overlap.hpp"
+#include "studies/masking/masks/overlap.hpp"
 
 namespace cocktail::masking {
 namespace {

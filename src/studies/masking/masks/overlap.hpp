@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "studies/masking/cochleagram.hpp"
+#include "studies/masking/masks/cochleagram.hpp"
 
 namespace cocktail::masking {
 

@@ -1,4 +1,4 @@
-#include "studies/masking/stories.hpp"
+#include "studies/masking/masks/stories.hpp"
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"

@@ -1,9 +1,9 @@
-#include "studies/masking/description.hpp"
+#include "studies/masking/masks/description.hpp"
 
 #include <cmath>
 
 #include "stats/correlation.hpp"
-#include "studies/masking/overlap.hpp"
+#include "studies/masking/masks/overlap.hpp"
 
 namespace cocktail::masking {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "store/writer.hpp"
-#include "studies/masking/conditions.hpp"
-#include "studies/masking/stimulus.hpp"
+#include "studies/masking/answers/conditions.hpp"
+#include "studies/masking/masks/stimulus.hpp"
 
 /// What is stored about the words besides their overlaps.
 namespace cocktail::masking {

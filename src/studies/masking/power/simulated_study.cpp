@@ -1,8 +1,8 @@
-#include "studies/masking/simulated_study.hpp"
+#include "studies/masking/power/simulated_study.hpp"
 
 #include <algorithm>
 
-#include "studies/masking/simulation.hpp"
+#include "studies/masking/answers/simulation.hpp"
 
 namespace cocktail::masking {
 

@@ -1,4 +1,4 @@
-#include "studies/masking/analysis.hpp"
+#include "studies/masking/answers/analysis.hpp"
 
 #include "stats/correlation.hpp"
 

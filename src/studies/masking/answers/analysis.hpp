@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "stats/permutation.hpp"
-#include "studies/masking/conditions.hpp"
+#include "studies/masking/answers/conditions.hpp"
 
 namespace cocktail::masking {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "studies/masking/analysis.hpp"
+#include "studies/masking/answers/analysis.hpp"
 #include "studies/masking/design.hpp"
 
 namespace cocktail::masking {

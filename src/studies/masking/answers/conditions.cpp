@@ -1,4 +1,4 @@
-#include "studies/masking/conditions.hpp"
+#include "studies/masking/answers/conditions.hpp"
 
 #include <algorithm>
 #include <numeric>

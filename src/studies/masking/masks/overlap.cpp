@@ -1,4 +1,4 @@
-#include "studies/masking/overlap.hpp"
+#include "studies/masking/masks/overlap.hpp"
 
 #include <cmath>
 #include <numeric>

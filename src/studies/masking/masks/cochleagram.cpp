@@ -1,4 +1,4 @@
-#include "studies/masking/cochleagram.hpp"
+#include "studies/masking/masks/cochleagram.hpp"
 
 #include <algorithm>
 #include <cmath>

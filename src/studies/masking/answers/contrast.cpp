@@ -1,4 +1,4 @@
-#include "studies/masking/contrast.hpp"
+#include "studies/masking/answers/contrast.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "studies/masking/mask_tasks.hpp"
+#include "studies/masking/masks/mask_tasks.hpp"
 
 namespace cocktail::masking {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "stats/student.hpp"
-#include "studies/masking/analysis.hpp"
+#include "studies/masking/answers/analysis.hpp"
 
 namespace cocktail::masking {
 

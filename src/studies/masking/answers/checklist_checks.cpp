@@ -1,4 +1,4 @@
-#include "studies/masking/checklist_checks.hpp"
+#include "studies/masking/answers/checklist_checks.hpp"
 
 #include <fmt/ranges.h>
 

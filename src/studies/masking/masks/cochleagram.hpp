@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "studies/masking/stimulus.hpp"
+#include "studies/masking/masks/stimulus.hpp"
 
 namespace cocktail::masking {
 

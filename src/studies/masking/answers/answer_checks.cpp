@@ -1,4 +1,4 @@
-#include "studies/masking/answer_checks.hpp"
+#include "studies/masking/answers/answer_checks.hpp"
 
 #include <algorithm>
 #include <cmath>

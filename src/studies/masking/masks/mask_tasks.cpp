@@ -1,10 +1,10 @@
-#include "studies/masking/mask_tasks.hpp"
+#include "studies/masking/masks/mask_tasks.hpp"
 
 #include <fmt/ranges.h>
 
-#include "studies/masking/description.hpp"
-#include "studies/masking/overlap.hpp"
-#include "studies/masking/simulation.hpp"
+#include "studies/masking/answers/simulation.hpp"
+#include "studies/masking/masks/description.hpp"
+#include "studies/masking/masks/overlap.hpp"
 
 namespace cocktail::masking {
 

@@ -1,4 +1,4 @@
-#include "studies/masking/power.hpp"
+#include "studies/masking/power/power.hpp"
 
 #include <fmt/ostream.h>
 #include <fmt/ranges.h>
@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "stats/correlation.hpp"
-#include "studies/masking/contrast.hpp"
+#include "studies/masking/answers/contrast.hpp"
+#include "studies/masking/answers/simulation.hpp"
+#include "studies/masking/power/simulated_study.hpp"
 #include "studies/masking/results.hpp"
-#include "studies/masking/simulated_study.hpp"
-#include "studies/masking/simulation.hpp"
 
 namespace cocktail::masking {
 namespace {

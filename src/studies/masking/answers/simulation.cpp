@@ -1,4 +1,4 @@
-#include "studies/masking/simulation.hpp"
+#include "studies/masking/answers/simulation.hpp"
 
 #include <fmt/format.h>
 

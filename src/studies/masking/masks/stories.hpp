@@ -3,8 +3,8 @@
 #include <array>
 
 #include "engine/planner.hpp"
+#include "studies/masking/masks/stimulus.hpp"
 #include "studies/masking/settings.hpp"
-#include "studies/masking/stimulus.hpp"
 #include "words/checklist.hpp"
 
 namespace cocktail::masking {

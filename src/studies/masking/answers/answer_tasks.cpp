@@ -1,11 +1,11 @@
-#include "studies/masking/answer_tasks.hpp"
+#include "studies/masking/answers/answer_tasks.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "studies/masking/contrast.hpp"
-#include "studies/masking/simulation.hpp"
+#include "studies/masking/answers/contrast.hpp"
+#include "studies/masking/answers/simulation.hpp"
 
 namespace cocktail::masking {
 namespace {

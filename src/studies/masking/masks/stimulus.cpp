@@ -1,4 +1,4 @@
-#include "studies/masking/stimulus.hpp"
+#include "studies/masking/masks/stimulus.hpp"
 
 #include <algorithm>
 #include <cmath>

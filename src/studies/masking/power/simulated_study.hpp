@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "studies/masking/analysis.hpp"
-#include "studies/masking/stories.hpp"
+#include "studies/masking/answers/analysis.hpp"
+#include "studies/masking/masks/stories.hpp"
 
 namespace cocktail::masking {
 
