@@ -50,6 +50,19 @@ TaskId Planner::prepare(Task task) {
   return id;
 }
 
+std::shared_ptr<const void> Planner::share(const std::string& key,
+                                           const std::function<std::shared_ptr<const void>()>& make) {
+  Shared& shared = shared_[key];
+  if (shared.value) {
+    used_.insert(used_.end(), shared.tasks.begin(), shared.tasks.end());
+  } else {
+    const auto earlier = std::ssize(used_);
+    shared.value = make();
+    shared.tasks.assign(used_.begin() + earlier, used_.end());
+  }
+  return shared.value;
+}
+
 const std::string& Planner::input(const std::filesystem::path& path) {
   const auto known = inputs_.find(path);
   return known != inputs_.end() ? known->second : inputs_.emplace(path, hash_file(path)).first->second;

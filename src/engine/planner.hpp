@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "engine/context.hpp"
@@ -40,6 +41,14 @@ class Planner {
   /// The file of a prepared task.
   store::Reader read(TaskId id) const { return workspace_.read(id); }
 
+  /// What `make` returns, for slow planning that points share. Only the first point with this name and key
+  /// calls it.
+  template <class Make, class T = std::invoke_result_t<Make>>
+  std::shared_ptr<const T> once(const std::string& name, const Fingerprint& key, Make make) {
+    return std::static_pointer_cast<const T>(
+        share(name + key.hash(), [&] { return std::make_shared<const T>(make()); }));
+  }
+
   /// The hash of one of the user's files, which results.h5 will list.
   const std::string& input(const std::filesystem::path& path);
   const InputHashes& inputs() const { return inputs_; }
@@ -52,6 +61,14 @@ class Planner {
   bool follows() const { return follows_; }
 
  private:
+  struct Shared {
+    std::shared_ptr<const void> value;
+    /// Those that making it added, which every point that takes it uses.
+    std::vector<TaskId> tasks;
+  };
+
+  std::shared_ptr<const void> share(const std::string& key,
+                                    const std::function<std::shared_ptr<const void>()>& make);
   PointLayout& point() { return workspace_.layout.back().points.back(); }
 
   Workspace& workspace_;
@@ -64,6 +81,7 @@ class Planner {
   std::vector<TaskId> used_;
   /// Each group's place in the present point's layout.
   std::map<std::string, size_t> groups_;
+  std::map<std::string, Shared> shared_;
 };
 
 }  // namespace cocktail::engine
