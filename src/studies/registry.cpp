@@ -23,9 +23,7 @@ struct Entry {
 /// Those whose inputs are quickest to check come first.
 const std::vector<Entry> kStudies = {
     {"gdmm", gdmm::make, 100'000},
-    {"masking",
-     [](const config::Setting& section, config::Grid&, RandomKey key) { return masking::make(section, key); },
-     10'000},
+    {"masking", masking::make, 10'000},
     {"attention",
      [](const config::Setting& section, config::Grid&, RandomKey key) {
        return networks().make(section, key);

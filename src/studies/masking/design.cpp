@@ -126,7 +126,9 @@ Design prepare_design(engine::Planner& planner, const Settings& settings, Random
   if (!settings.simulation) answers = read_answers(planner, settings);  // First, since it is quick.
   Design design;
   for (const StimulusSettings& stimulus : settings.stimuli) {
-    design.stimuli.push_back(prepare_stories(planner, stimulus, settings.grid));
+    design.stimuli.push_back(
+        *planner.once("masking stories", Fingerprint().add("stimulus", stimulus.name),
+                      [&] { return prepare_stories(planner, stimulus, settings.grid); }));
   }
   if (settings.simulation) answers = blank_answers(*settings.simulation, design.stimuli, key);
   design.sheets = std::move(answers.sheets);
@@ -139,7 +141,12 @@ Design prepare_design(engine::Planner& planner, const Settings& settings, Random
     }
     design.foils.insert(design.foils.end(), foils.begin(), foils.end());
   }
-  check_checklists(planner, design, answers.checklists, settings);
+  // It prints the listed words' counts, which other numbers of listeners or foils leave as they are.
+  const auto texts = design.words | std::views::transform(&words::ListedWord::text);
+  planner.once("masking checklists", Fingerprint().add("words", texts), [&] {
+    check_checklists(planner, design, answers.checklists, settings);
+    return true;
+  });
   check_words(design, settings);
   check_conditions(design, settings);
   if (!settings.simulation && !planner.follows()) check_answers(design, settings.responses);

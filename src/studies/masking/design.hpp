@@ -7,6 +7,9 @@
 
 namespace cocktail::masking {
 
+inline const std::string kGroup = "/masking";
+inline const std::string kPowerGroup = "/masking/power";
+
 /// What the user's files say: who heard which words, and where those are.
 struct Design {
   std::vector<Stories> stimuli;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "store/dataset.hpp"
+
 namespace cocktail::masking {
 
 /// One setting of the masks.
@@ -22,6 +24,9 @@ struct Grid {
   std::vector<double> lc_db;
 
   size_t size() const { return channels.size() * window_ms.size() * lc_db.size(); }
+  store::Dimensions dimensions() const {
+    return {{"channels", channels.size()}, {"window_ms", window_ms.size()}, {"lc_db", lc_db.size()}};
+  }
   Point point(size_t cell) const;
   /// The nearest value on each axis, the lower on ties.
   size_t nearest(Point point) const;

@@ -1,40 +1,55 @@
 #include "studies/masking/study.hpp"
 
+#include "studies/masking/answers/answer_tasks.hpp"
+#include "studies/masking/description.hpp"
 #include "studies/masking/power/power.hpp"
-#include "studies/masking/results.hpp"
+#include "studies/masking/summary.hpp"
 
 namespace cocktail::masking {
 namespace {
 
 class MaskingStudy : public engine::Study {
  public:
-  MaskingStudy(const config::Setting& section, RandomKey key) : plan_{read_settings(section), key} {}
+  MaskingStudy(Settings settings, RandomKey key) : settings_(std::move(settings)), key_(key) {}
 
   void plan(engine::Planner& planner) override {
-    plan_.design = prepare_design(planner, plan_.settings, plan_.key);
-    plan_.masks = plan_masks(planner, plan_.design, plan_.settings, plan_.key);
-    plan_.answers = plan_answers(planner, plan_.design, plan_.masks, plan_.settings, plan_.key);
-    if (const Settings& settings = plan_.settings; settings.power && settings.simulation) {
-      power_.emplace(planner, plan_.design, settings, *settings.power, *settings.simulation, plan_.key);
-    }
+    const auto key_for = [&](const std::string& part) {
+      return settings_.simulation ? settings_.simulation->key_for(part) : Fingerprint();
+    };
+    design_ = planner.once("masking design", key_for("design"),
+                           [&] { return prepare_design(planner, settings_, key_); });
+    planner.publish(kGroup, describe(*design_, settings_));
+    plan_answers(planner, *design_, plan_masks(planner, *design_, settings_, key_), settings_, key_);
+    if (!settings_.power) return;
+    pool_ = planner.once("masking pool", key_for("pool"),
+                         [&] { return prepare_pool(*design_, settings_, key_); });
+    plan_power(planner, *pool_, settings_, key_);
   }
 
-  void gather(const engine::Workspace& workspace, store::Writer& results,
-              std::ostream& summary) const override {
-    gather_words(plan_, workspace, results);
-    gather_answers(plan_, workspace, results, summary);
-    if (power_) power_->gather(workspace, results, summary);
+  void summarise(const std::string& group, const store::Dataset& results, std::ostream& out) const override {
+    if (group == kGroup && results.has("heard")) summarise_tests(*design_, settings_, results, out);
+    if (group == kPowerGroup && results.has("power")) summarise_power(results, out);
   }
 
  private:
-  Plan plan_;
-  std::optional<PowerPlan> power_;
+  Settings settings_;
+  RandomKey key_;
+  std::shared_ptr<const Design> design_;
+  std::shared_ptr<const Design> pool_;
 };
 
 }  // namespace
 
-std::unique_ptr<engine::Study> make(const config::Setting& section, RandomKey key) {
-  return std::make_unique<MaskingStudy>(section, key);
+std::unique_ptr<engine::Study> make(const config::Setting& section, config::Grid& grid, RandomKey key) {
+  // The dimensions and datasets, but for those with a prefix such as word_, search_ or p_.
+  grid.reserve({"measure",     "channels",    "window_ms",  "lc_db",    "word",
+                "foil",        "listening",   "attended",   "listener", "contrast",
+                "step",        "permutation", "signal",     "story",    "time",
+                "frequency",   "overlap",     "heard",      "score",    "stratum",
+                "correlation", "shuffles",    "difference", "ticks",    "presentations"});
+  // xarray demands that a subgroup's scale agree with its parent's of the same name.
+  if (section["power"].given()) grid.reserve({"test", "slope", "words", "listeners", "power"});
+  return std::make_unique<MaskingStudy>(Settings::read(section, grid), key);
 }
 
 }  // namespace cocktail::masking

@@ -53,19 +53,22 @@ void count_rejections(const SimulatedStudy& study, const Settings& settings, Ran
     return test.lower_p(test.run(0, test.shuffles()));
   };
   for (size_t measure = 0; measure < 2; ++measure) {
-    const Contrast gap = contrast({"undirected", "directed"}, words, sheets,
-                                  overlaps.at(measure, settings.start), settings, key);
+    const Contrast gap =
+        contrast({"undirected", "directed"}, words, sheets, overlaps.at(measure, settings.start),
+                 settings.strata, settings.bootstrap, key);
     count("difference", "both", measure, gap.interval.p);
     for (const Condition& condition : listening_conditions(words, sheets, settings.strata)) {
-      const Analysis analysis = analyse(condition, overlaps, measure, settings, key);
-      count("corrected", condition.name, measure, p_of(analysis.corrected));
-      count("uncorrected", condition.name, measure, p_of(analysis.uncorrected));
+      const Analysis analysis(condition, overlaps, measure, key);
+      const size_t searched = search(settings.grid, analysis.correlation(), settings.start).back();
+      count("corrected", condition.name, measure, p_of(analysis.corrected(settings.permutations)));
+      count("uncorrected", condition.name, measure,
+            p_of(analysis.uncorrected(searched, settings.permutations)));
     }
   }
 }
 
-void calibrate(const config::Setting& sweep, const std::filesystem::path& folder, int studies) {
-  const Settings settings = read_settings(sweep["masking"]);
+void calibrate(const config::Setting& sweep, const Settings& settings, const std::filesystem::path& folder,
+               int studies) {
   if (!settings.simulation) throw UserError("masking.responses", "must be simulated");
   const SimulationSettings& simulation = *settings.simulation;
   const RandomKey key(sweep["seed"].integer({0, INT64_MAX}, 1));
@@ -95,7 +98,12 @@ int main(int argc, char** argv) {
   using namespace cocktail;
   try {
     if (argc < 4) throw UserError("usage", "calibration_tool SWEEP FOLDER STUDIES [a.b=VALUE]...");
-    masking::calibrate(config::Setting::load(argv[1], {argv + 4, argv + argc}), argv[2], std::stoi(argv[3]));
+    const auto sweep = config::Setting::load(argv[1], {argv + 4, argv + argc});
+    std::optional<masking::Settings> settings;
+    const config::Grid one_point(sweep["masking"], 1, [&](config::Grid& grid) {
+      settings = masking::Settings::read(sweep["masking"], grid);
+    });
+    masking::calibrate(sweep, settings.value(), argv[2], std::stoi(argv[3]));
   } catch (const std::exception& error) {
     log::error(error.what());
     return 2;

@@ -23,8 +23,7 @@ Contrast contrast_with(const std::array<int, 4>& sheets_each) {
     sheets.insert(sheets.end(), sheets_each[listener],
                   {name, "b", 1 - listener % 2, 0, {0, 1, 1, 0, 1, 0, 0, 1}});
   }
-  const Settings settings{.bootstrap = 500};
-  return contrast({"a", "b"}, words, sheets, overlap, settings, RandomKey(2));
+  return contrast({"a", "b"}, words, sheets, overlap, {}, 500, RandomKey(2));
 }
 
 TEST(Contrast, MixedProtocolsAddNoNoiseOfTheirOwn) {

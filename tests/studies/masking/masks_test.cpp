@@ -39,6 +39,10 @@ std::vector<float> uniform_noise() {
 const std::vector<float> kFirst = voice(120, 20, 3, 0);
 const std::vector<float> kSecond = voice(190, -15, 4, 1);
 
+MaskSettings settings_with(Noise noise, double snr_db = 0, bool sounding_only = true) {
+  return {.low_hz = 80, .high_hz = 5000, .noise = noise, .snr_db = snr_db, .sounding_only = sounding_only};
+}
+
 /// Claiming a mean square of 1 leaves the levels as they are.
 Stimulus unscaled(const MaskSettings& settings) {
   return {{{{kFirst, kLength, noise_spectrum(settings.noise, kFirst)},
@@ -104,7 +108,7 @@ OverlapCounts count_alone(Cochleagrams frames, size_t story, const Criteria& cri
 TEST(Masks, GoldenEnergiesAndCountsAreReproduced) {
   for (const auto& [point, noise, ones, energies, counts] : kGolden) {
     SCOPED_TRACE(testing::Message() << point.channels << " channels, noise " << static_cast<int>(noise));
-    Stimulus stimulus = unscaled({.noise = noise});
+    Stimulus stimulus = unscaled(settings_with(noise));
     Cochlea cochlea(stimulus, point.channels);
     Cochleagrams blocks = cochlea.blocks({0, kLength}, 40);
     if (noise == Noise::kRandom)
@@ -134,7 +138,7 @@ TEST(Masks, GoldenEnergiesAndCountsAreReproduced) {
 TEST(Masks, FilteringOnlyTheWordsGivesTheGoldenOverlapsWithinAGrid) {
   const Golden& golden = kGolden.back();
   for (const bool sounding_only : {true, false}) {
-    Stimulus stimulus = unscaled({.noise = golden.noise, .sounding_only = sounding_only});
+    Stimulus stimulus = unscaled(settings_with(golden.noise, 0, sounding_only));
     const auto overlaps =
         measure_overlaps(stimulus, kTokens, 32, std::array{7.5, 20.0}, std::array{-10.0, -4.0});
     for (size_t token = 0; token < kTokens.size(); ++token) {
@@ -147,8 +151,8 @@ TEST(Masks, FilteringOnlyTheWordsGivesTheGoldenOverlapsWithinAGrid) {
 
 TEST(Masks, OnlyLcLessSnrMatters) {
   for (const Noise noise : {Noise::kRandom, Noise::kExpected}) {
-    Stimulus level = unscaled({.noise = noise});
-    Stimulus quieter_noise = unscaled({.noise = noise, .snr_db = 6});
+    Stimulus level = unscaled(settings_with(noise));
+    Stimulus quieter_noise = unscaled(settings_with(noise, 6));
     const std::array window_ms = {20.0};
     const auto overlaps = measure_overlaps(level, kTokens, 16, window_ms, std::array{-30.0});
     EXPECT_GT(overlaps[0], 0);
@@ -176,7 +180,8 @@ TEST(Stimulus, StoriesAndNoiseHaveEqualEnergy) {
   const auto recording = [](std::span<const float> samples) {
     return Recording{samples, energy_of(samples), noise_spectrum(Noise::kRandom, samples)};
   };
-  Stimulus stimulus({recording(kFirst), recording(std::span(kSecond).first(9000))}, {}, RandomKey(1));
+  Stimulus stimulus({recording(kFirst), recording(std::span(kSecond).first(9000))},
+                    settings_with(Noise::kRandom), RandomKey(1));
   EXPECT_NEAR(energy_of(stimulus.story(0, {0, kLength})), kLength, 0.01);
   EXPECT_NEAR(energy_of(stimulus.story(1, {0, kLength})), kLength, 0.01);
   EXPECT_NEAR(energy_of(stimulus.noise({0, 100 * kLength})) / (100 * kLength), 1, 0.02);

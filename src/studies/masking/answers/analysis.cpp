@@ -4,23 +4,26 @@
 
 namespace cocktail::masking {
 
-Analysis analyse(const Condition& condition, const Overlaps& overlaps, size_t measure,
-                 const Settings& settings, RandomKey key) {
-  const size_t count = condition.words.size();
-  std::vector<double> predictors;
-  predictors.reserve(settings.grid.size() * count);
-  for (size_t cell = 0; cell < settings.grid.size(); ++cell) {
+Analysis::Analysis(const Condition& condition, const Overlaps& overlaps, size_t measure, RandomKey key)
+    : condition_(condition), key_(key.child(condition.name)) {
+  const size_t cells = overlaps.of(measure).size() / overlaps.words;
+  predictors_.reserve(cells * condition.words.size());
+  for (size_t cell = 0; cell < cells; ++cell) {
     const std::span<const double> row = overlaps.at(measure, cell);
-    for (const size_t word : condition.words) predictors.push_back(row[word]);
+    for (const size_t word : condition.words) predictors_.push_back(row[word]);
   }
-  const std::vector<double> correlation = stats::pearson(predictors, condition.score);
-  const SearchPath path = search(settings.grid, correlation, settings.start);
-  const auto searched = std::span(predictors).subspan(path.back() * count, count);
-  key = key.child(condition.name);
-  return {correlation,
-          path,
-          {predictors, condition.score, condition.strata, settings.permutations, key},
-          {searched, condition.score, stats::one_stratum(count), settings.permutations, key}};
+}
+
+std::vector<double> Analysis::correlation() const { return stats::pearson(predictors_, condition_.score); }
+
+stats::PermutationTest Analysis::corrected(int64_t permutations) const {
+  return {predictors_, condition_.score, condition_.strata, permutations, key_};
+}
+
+stats::PermutationTest Analysis::uncorrected(size_t cell, int64_t permutations) const {
+  const size_t count = condition_.words.size();
+  return {std::span(predictors_).subspan(cell * count, count), condition_.score, stats::one_stratum(count),
+          permutations, key_};
 }
 
 }  // namespace cocktail::masking

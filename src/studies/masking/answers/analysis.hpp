@@ -22,18 +22,23 @@ struct Overlaps {
   }
 };
 
-/// How one measure of overlap relates to one condition's scores.
-struct Analysis {
-  /// Pearson's r in each cell.
-  std::vector<double> correlation;
-  SearchPath path;
-  /// Over all cells, within strata.
-  stats::PermutationTest corrected;
-  /// At the cell that the search ends in, as if it had been chosen beforehand.
-  stats::PermutationTest uncorrected;
-};
+/// How one measure of overlap relates to one condition's scores. The condition must outlive it.
+class Analysis {
+ public:
+  Analysis(const Condition& condition, const Overlaps& overlaps, size_t measure, RandomKey key);
 
-Analysis analyse(const Condition& condition, const Overlaps& overlaps, size_t measure,
-                 const Settings& settings, RandomKey key);
+  /// Pearson's r in each cell.
+  std::vector<double> correlation() const;
+  /// Over all cells, within strata.
+  stats::PermutationTest corrected(int64_t permutations) const;
+  /// At the cell that the search ends in, as if it had been chosen beforehand.
+  stats::PermutationTest uncorrected(size_t cell, int64_t permutations) const;
+
+ private:
+  const Condition& condition_;
+  RandomKey key_;
+  /// The overlaps (cell, word) of the condition's words.
+  std::vector<double> predictors_;
+};
 
 }  // namespace cocktail::masking

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "stats/correlation.hpp"
 #include "studies/masking/answers/contrast.hpp"
+#include "studies/masking/answers/rows.hpp"
 #include "studies/masking/answers/simulation.hpp"
 
 namespace cocktail::masking {
@@ -12,141 +14,62 @@ namespace {
 
 using engine::Task;
 using engine::TaskContext;
+using engine::TaskId;
+using stats::kUndefined;
 
 constexpr int64_t kSmallestBlock = 2500;
 /// Multiplications, for each test of a block.
 constexpr double kLargestBlockWork = 4e9;
 constexpr double kMultiplicationsPerSecond = 2e10;
 
-std::string path_of(TestName test, std::string_view array) {
-  return fmt::format("{}_{}_{}_{}", test.condition, test.measure,
-                     test.corrected ? "corrected" : "uncorrected", array);
-}
-
-void write_tally(stats::Tally tally, TestName test, store::Writer& file) {
-  if (test.corrected) file.array(path_of(test, "minima"), tally.minima);
-  tally.as_low.push_back(tally.as_large);
-  file.array(path_of(test, "counts"), tally.as_low);
-}
-
-void write_ticks(Sheets sheets, store::Writer& file) {
-  std::vector<uint8_t> ticks;
-  for (const words::Sheet& sheet : sheets) ticks.insert(ticks.end(), sheet.heard.begin(), sheet.heard.end());
-  file.array("ticks", ticks);
-}
-
-/// Its key holds all that later tasks take from the design.
-Task answers_task(const Design& design, const MaskTasks& masks, const Settings& settings, RandomKey key) {
-  Task task{
-      .name = "masking/answers", .kind = "masking-answers", .needs = masks.planted, .expected_seconds = 0.01};
-  for (const words::ListedWord& word : design.words) {
-    task.settings.add("word", std::tuple(word.stimulus, word.item, word.story, word.occurrences.size()));
+void label_answers(Words words, Sheets sheets, StrataSettings strata, store::Dataset& results) {
+  for (const auto& [condition, rows] : rows_of(words, sheets, strata, results)) {
+    rows.add_by_word("heard", condition.heard, condition, words.size());
+    rows.add_by_word("score", condition.score, condition, words.size());
+    if (!rows.prefix.empty()) continue;
+    ListenerTable table = tabulate(words, sheets, condition.name);
+    for (size_t i = 0; i < table.ticks.size(); ++i) {
+      if (table.presentations[i] == 0) table.ticks[i] = kUndefined;
+    }
+    const store::Dimension listener{"listener", table.hit_rate.size()};
+    rows.add("ticks", table.ticks, {listener, {"word", words.size()}});
+    rows.add("hit_rate", table.hit_rate, {listener});
+    rows.add("false_alarm_rate", table.false_alarm_rate, {listener});
   }
+}
+
+/// Its key holds all that later tasks take from the design, and the strata.
+Task answers_task(const Design& design, const MaskTasks& masks, const Settings& settings, RandomKey key) {
+  Task task{.name = "masking/answers",
+            .kind = "masking-answers",
+            .revision = 2,
+            .inputs = {{"planted", masks.planted}},
+            .expected_seconds = 0.01};
+  Fingerprint given;
+  for (const words::ListedWord& word : design.words)
+    given.add("word", std::tuple(word.stimulus, word.item, word.story, word.occurrences.size()));
   for (const words::Sheet& sheet : design.sheets) {
-    task.settings.add("sheet", std::tie(sheet.listener, sheet.listening, sheet.stimulus, sheet.attended))
+    given.add("sheet", std::tie(sheet.listener, sheet.listening, sheet.stimulus, sheet.attended))
         .add("heard", hash_values(std::span(sheet.heard)));
   }
-  if (!settings.simulation) {
-    task.run = [&design](TaskContext& context) { write_ticks(design.sheets, context.output()); };
-    return task;
-  }
-  const SimulationSettings& simulation = *settings.simulation;
-  task.settings.add("simulation", std::tuple(key.value(), simulation.measure, simulation.slope,
-                                             simulation.directed_slope, simulation.story_advantage));
-  task.run = [&design, &simulation, key](TaskContext& context) {
+  task.settings.add("sheets", given.hash()).add("strata", settings.strata);
+  if (settings.simulation) task.settings.add(settings.simulation->key_for("answers")).add("key", key.value());
+  task.run = [&design, &settings, key](TaskContext& context) {
     std::vector<words::Sheet> sheets = design.sheets;
-    simulate_ticks(simulation, design.words, read_planted(context, 0, simulation.measure), key, sheets);
-    write_ticks(sheets, context.output());
+    if (const auto& simulation = settings.simulation)
+      simulate_ticks(*simulation, design.words, read_planted(context, simulation->measure), key, sheets);
+    std::vector<uint8_t> ticks;
+    for (const words::Sheet& sheet : sheets)
+      ticks.insert(ticks.end(), sheet.heard.begin(), sheet.heard.end());
+    context.output().array("ticks", ticks);
+    label_answers(design.words, sheets, settings.strata, context.results());
   };
   return task;
 }
 
-void run_shuffles(TaskContext& context, const Design& design, const Settings& settings, RandomKey key,
-                  int64_t first, int64_t count) {
-  const Overlaps overlaps = read_overlaps(context.input(0));
-  const std::vector<words::Sheet> sheets = read_sheets(design, context.input(1));
-  std::vector<Condition> conditions = listening_conditions(design.words, sheets, settings.strata);
-  std::ranges::move(attended_conditions(design.words, sheets, settings.strata),
-                    std::back_inserter(conditions));
-  for (size_t condition = 0; condition < conditions.size(); ++condition) {
-    context.progress(static_cast<double>(condition) / static_cast<double>(conditions.size()));
-    for (size_t measure = 0; measure < 2; ++measure) {
-      const Analysis analysis = analyse(conditions[condition], overlaps, measure, settings, key);
-      write_tally(analysis.corrected.run(first, count), {condition, measure, true}, context.output());
-      write_tally(analysis.uncorrected.run(first, count), {condition, measure, false}, context.output());
-    }
-  }
-}
-
-void run_contrast(TaskContext& context, const Design& design, const Settings& settings, RandomKey key,
-                  const std::array<std::string, 2>& listenings) {
-  const Overlaps overlaps = read_overlaps(context.input(0));
-  const std::vector<words::Sheet> sheets = read_sheets(design, context.input(1));
-  const auto of = [&](size_t measure) {
-    return contrast(listenings, design.words, sheets, overlaps.at(measure, settings.start), settings, key);
-  };
-  const Contrast temporal = of(0), spectral = of(1);
-  store::Writer& file = context.output();
-  file.array("difference", std::array{temporal.difference, spectral.difference});
-  file.array("difference_low", std::array{temporal.interval.low, spectral.interval.low});
-  file.array("difference_high", std::array{temporal.interval.high, spectral.interval.high});
-  file.array("difference_p", std::array{temporal.interval.p, spectral.interval.p});
-}
-
-}  // namespace
-
-AnswerTasks plan_answers(engine::Planner& planner, const Design& design, const MaskTasks& masks,
-                         const Settings& settings, RandomKey key) {
-  AnswerTasks tasks{.answers = planner.add(answers_task(design, masks, settings, key.child("ticks")))};
-  const std::vector needs = {masks.overlap, tasks.answers};
-  const auto [by_occurrences, by_stimulus, by_story] = settings.strata;
-  const Fingerprint common = Fingerprint()
-                                 .add("key", key.value())
-                                 .add("start", settings.start)
-                                 .add("strata", std::tuple(by_occurrences, by_stimulus, by_story));
-  const std::vector<Condition> conditions =
-      listening_conditions(design.words, design.sheets, settings.strata);
-
-  // Blocks double in size, so that few shuffles spread over ranks and many do not make many files.
-  const auto work = static_cast<double>(settings.grid.size() * design.words.size());
-  const int64_t largest = std::max(kSmallestBlock, static_cast<int64_t>(kLargestBlockWork / work));
-  for (int64_t first = 0, count = 0; first < settings.permutations; first += count) {
-    count = std::min(std::clamp(first, kSmallestBlock, largest), settings.permutations - first);
-    tasks.shuffles.push_back(planner.add(
-        {.name = fmt::format("masking/shuffles/{}-{}", first, first + count - 1),
-         .kind = "masking-shuffles",
-         .revision = 3,
-         .settings = Fingerprint(common).add("shuffles", std::tuple(first, count, settings.permutations)),
-         .needs = needs,
-         .expected_seconds =
-             work * static_cast<double>(2 * conditions.size() * count) / kMultiplicationsPerSecond,
-         .run = [&design, &settings, key, first, count](TaskContext& context) {
-           run_shuffles(context, design, settings, key, first, count);
-         }}));
-  }
-
-  for (size_t first = 0; first < conditions.size(); ++first) {
-    for (size_t second = first + 1; second < conditions.size(); ++second) {
-      const std::array pair = {conditions[first].name, conditions[second].name};
-      const std::string name = fmt::format("{} - {}", pair[0], pair[1]);
-      const Task task{
-          .name = "masking/contrast/" + name,
-          .kind = "masking-contrast",
-          .revision = 4,
-          .settings = Fingerprint(common).add("pair", pair).add("bootstrap", settings.bootstrap),
-          .needs = needs,
-          .expected_seconds = 1e-7 * static_cast<double>(settings.bootstrap * design.words.size()),
-          .run = [&design, &settings, key, pair](TaskContext& context) {
-            run_contrast(context, design, settings, key.child("bootstrap"), pair);
-          }};
-      tasks.contrasts.emplace_back(name, planner.add(task));
-    }
-  }
-  return tasks;
-}
-
-std::vector<words::Sheet> read_sheets(const Design& design, const store::Reader& file) {
-  const auto ticks = file.array<uint8_t>("ticks");
+/// The design's sheets, with the ticks of the input "answers".
+std::vector<words::Sheet> read_sheets(const Design& design, const TaskContext& context) {
+  const auto ticks = context.input("answers").array<uint8_t>("ticks");
   auto tick = ticks.begin();
   std::vector<words::Sheet> sheets = design.sheets;
   for (words::Sheet& sheet : sheets) {
@@ -155,12 +78,184 @@ std::vector<words::Sheet> read_sheets(const Design& design, const store::Reader&
   return sheets;
 }
 
-stats::Tally read_tally(const store::Reader& file, TestName test) {
-  stats::Tally tally{.as_low = file.array<int64_t>(path_of(test, "counts"))};
-  tally.as_large = tally.as_low.back();
-  tally.as_low.pop_back();
-  if (test.corrected) tally.minima = file.array<double>(path_of(test, "minima"));
-  return tally;
+/// One condition and measure, within a task that goes through them all.
+struct Test {
+  TaskContext& context;
+  const Settings& settings;
+  Analysis analysis;
+  Rows rows;
+  /// Its group in the file of a block of shuffles.
+  std::string group;
+  /// The fraction of the task that comes before it.
+  double done;
+};
+
+void label_correlations(const Test& test) {
+  const Grid& grid = test.settings.grid;
+  const stats::PermutationTest within_strata = test.analysis.corrected(0);
+  const std::optional<size_t> lowest = within_strata.lowest();
+  test.rows.add("correlation", test.analysis.correlation(), grid.dimensions());
+  test.rows.add("partial_correlation", within_strata.observed(), grid.dimensions());
+  test.rows.add_cell("minimum", grid, lowest);
+  test.rows.add("minimum_correlation", {lowest ? within_strata.observed()[*lowest] : kUndefined});
+}
+
+/// The paper's search and test. With one cell its shuffles are quick, so they need no tasks of their own.
+void label_search(const Test& test) {
+  constexpr int64_t kShufflesAtOnce = 100'000;
+  const std::vector<double> correlation = test.analysis.correlation();
+  const SearchPath path = search(test.settings.grid, correlation, test.settings.start);
+  test.context.results().scale("step", std::vector<std::string>{"start", "lc_db", "window_ms", "channels"});
+  for (const size_t cell : path) {
+    test.rows.add_cell("search", test.settings.grid, cell, {{"step", path.size()}});
+    test.rows.add("search_correlation", {correlation[cell]}, {{"step", path.size()}});
+  }
+  const stats::PermutationTest uncorrected =
+      test.analysis.uncorrected(path.back(), test.settings.permutations);
+  stats::Tally tally;
+  for (int64_t first = 0; first < uncorrected.shuffles(); first += kShufflesAtOnce) {
+    test.context.progress(test.done);
+    tally.add(uncorrected.run(first, kShufflesAtOnce));
+  }
+  test.rows.add("p_uncorrected", {uncorrected.lower_p(tally)});
+  test.rows.add("p_uncorrected_two_sided", {uncorrected.two_sided_p(tally)});
+}
+
+void write_shuffles(const Test& test, int64_t first, int64_t count) {
+  stats::Tally tally = test.analysis.corrected(test.settings.permutations).run(first, count);
+  tally.as_low.push_back(tally.as_large);
+  test.context.output().array(test.group + "/counts", tally.as_low);
+  test.context.output().array(test.group + "/minima", tally.minima);
+}
+
+/// Adds up the blocks of shuffles, with one of their files open at a time.
+void label_p_values(const Test& test) {
+  stats::Tally tally;
+  for (size_t index = 0; index < test.context.input_count("shuffles"); ++index) {
+    const store::Reader file = test.context.input("shuffles", index);
+    stats::Tally block{file.array<double>(test.group + "/minima"),
+                       file.array<int64_t>(test.group + "/counts")};
+    block.as_large = block.as_low.back();
+    block.as_low.pop_back();
+    tally.add(block);
+  }
+  const stats::PermutationTest corrected = test.analysis.corrected(test.settings.permutations);
+  test.rows.add("p_value", {corrected.lower_p(tally)});
+  test.rows.add("p_two_sided", {corrected.two_sided_p(tally)});
+  test.rows.add("p_adjusted", corrected.adjusted_p(tally), test.settings.grid.dimensions());
+  test.rows.add("shuffles", {static_cast<double>(corrected.shuffles())});
+  tally.minima.resize(test.settings.permutations, kUndefined);
+  test.rows.add("null_minimum", tally.minima, {{"permutation", tally.minima.size()}});
+}
+
+void label_contrast(TaskContext& context, const Design& design, const Settings& settings, RandomKey key,
+                    const std::array<std::string, 2>& listenings) {
+  const Overlaps overlaps = read_overlaps(context);
+  const std::vector<words::Sheet> sheets = read_sheets(design, context);
+  const Rows rows{&context.results(), "", {{"contrast", 1}, {"measure", 2}}};
+  for (size_t measure = 0; measure < 2; ++measure) {
+    const auto [difference, interval] =
+        contrast(listenings, design.words, sheets, overlaps.at(measure, settings.start), settings.strata,
+                 settings.bootstrap, key);
+    rows.add("difference", {difference});
+    rows.add("difference_low", {interval.low});
+    rows.add("difference_high", {interval.high});
+    rows.add("difference_p", {interval.p});
+  }
+}
+
+/// Adds the tasks that compare the answers with the overlaps.
+struct TestPlanner {
+  engine::Planner& planner;
+  const Design& design;
+  const Settings& settings;
+  RandomKey key;
+  std::map<std::string, std::vector<TaskId>> inputs;
+
+  /// A task of the kind "masking-NAME", which still lacks its work.
+  Task task(const std::string& name, double expected_seconds) const {
+    return {.name = "masking/" + name,
+            .kind = "masking-" + name,
+            .settings = settings.key_for(name).add("key", key.value()),
+            .inputs = inputs,
+            .expected_seconds = expected_seconds};
+  }
+
+  TaskId add_for_each_test(Task task, std::function<void(const Test&)> work) const {
+    task.run = [&design = design, &settings = settings, key = key,
+                work = std::move(work)](TaskContext& context) {
+      const Overlaps overlaps = read_overlaps(context);
+      auto conditions =
+          rows_of(design.words, read_sheets(design, context), settings.strata, context.results());
+      for (size_t index = 0; index < conditions.size(); ++index) {
+        auto& [condition, rows] = conditions[index];
+        const double done = static_cast<double>(index) / static_cast<double>(conditions.size());
+        context.progress(done);
+        rows.leading.push_back({"measure", 2});
+        for (size_t measure = 0; measure < 2; ++measure) {
+          work({context, settings, Analysis(condition, overlaps, measure, key), rows,
+                fmt::format("{}_{}", index, measure), done});
+        }
+      }
+    };
+    return planner.add(std::move(task));
+  }
+
+  void publish_tests(size_t listenings) const {
+    const auto work = static_cast<double>(settings.grid.size() * design.words.size());
+    const double seconds_each = work * static_cast<double>(2 * listenings) / kMultiplicationsPerSecond;
+    planner.publish(kGroup, add_for_each_test(task("correlation", 0.01), label_correlations));
+    const double search_seconds =
+        1e-8 * static_cast<double>(listenings * settings.permutations * design.words.size());
+    planner.publish(kGroup, add_for_each_test(task("search", search_seconds), label_search));
+
+    // Blocks double in size, so that few shuffles spread over ranks and many do not make many files.
+    Task total = task("test", 0.01);
+    const int64_t largest = std::max(kSmallestBlock, static_cast<int64_t>(kLargestBlockWork / work));
+    for (int64_t first = 0, count = 0; first < settings.permutations; first += count) {
+      count = std::min(std::clamp(first, kSmallestBlock, largest), settings.permutations - first);
+      Task block = task("shuffles", seconds_each * static_cast<double>(count));
+      block.name += fmt::format("/{}-{}", first, first + count - 1);
+      block.revision = 4;
+      block.settings.add("shuffles", std::tuple(first, count));
+      total.inputs["shuffles"].push_back(
+          add_for_each_test(block, [first, count](const Test& test) { write_shuffles(test, first, count); }));
+    }
+    planner.publish(kGroup, add_for_each_test(total, label_p_values));
+  }
+
+  void publish_contrasts(const std::vector<Condition>& listenings) const {
+    std::vector<std::string> names;
+    for (size_t first = 0; first < listenings.size(); ++first) {
+      for (size_t second = first + 1; second < listenings.size(); ++second) {
+        const std::array pair = {listenings[first].name, listenings[second].name};
+        names.push_back(fmt::format("{} - {}", pair[0], pair[1]));
+        Task one = task("contrast", 1e-7 * static_cast<double>(settings.bootstrap * design.words.size()));
+        one.name += "/" + names.back();
+        one.revision = 5;
+        one.settings.add("pair", pair);
+        one.run = [&design = design, &settings = settings, key = key, pair](TaskContext& context) {
+          label_contrast(context, design, settings, key.child("bootstrap"), pair);
+        };
+        planner.publish(kGroup, planner.add(one), {.offsets = {{"contrast", names.size() - 1}}});
+      }
+    }
+    if (!names.empty()) planner.publish(kGroup, store::Dataset().scale("contrast", names));
+  }
+};
+
+}  // namespace
+
+void plan_answers(engine::Planner& planner, const Design& design, const MaskTasks& masks,
+                  const Settings& settings, RandomKey key) {
+  const TaskId answers = planner.add(answers_task(design, masks, settings, key.child("ticks")));
+  planner.publish(kGroup, answers);
+  const TestPlanner tests{
+      planner, design, settings, key, {{"overlap", {masks.overlap}}, {"answers", {answers}}}};
+  const std::vector<Condition> listenings =
+      listening_conditions(design.words, design.sheets, settings.strata);
+  tests.publish_tests(listenings.size());
+  tests.publish_contrasts(listenings);
 }
 
 }  // namespace cocktail::masking

@@ -92,9 +92,10 @@ stats::Strata by_design(const std::array<Listening, 2>& pair, const stats::Strat
 }  // namespace
 
 Contrast contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
-                  std::span<const double> overlap, const Settings& settings, RandomKey key) {
-  const std::array pair = {Listening(words, sheets, listenings[0], settings.strata),
-                           Listening(words, sheets, listenings[1], settings.strata)};
+                  std::span<const double> overlap, StrataSettings settings, int64_t resamples,
+                  RandomKey key) {
+  const std::array pair = {Listening(words, sheets, listenings[0], settings),
+                           Listening(words, sheets, listenings[1], settings)};
   const auto scores_of = [&](const Indices& drawn) {
     return std::array{pair[0].scores(drawn), pair[1].scores(drawn)};
   };
@@ -116,7 +117,7 @@ Contrast contrast(const std::array<std::string, 2>& listenings, Words words, She
   const stats::Strata designs = by_design(pair, stories);
   Values over_listeners, over_words;
   Random random(key.child(listenings[0]).child(listenings[1]));
-  for (int64_t replicate = 0; replicate < settings.bootstrap; ++replicate) {
+  for (int64_t replicate = 0; replicate < resamples; ++replicate) {
     over_listeners.push_back(difference(scores_of(stats::resample(designs, random)), all_strata));
     over_words.push_back(difference(all_scores, strata_of(stats::resample(stories, random))));
   }

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "studies/masking/answers/simulation.hpp"
-#include "studies/masking/masks/description.hpp"
 #include "studies/masking/masks/overlap.hpp"
+#include "studies/masking/masks/word_details.hpp"
 
 namespace cocktail::masking {
 
@@ -47,12 +47,12 @@ std::vector<Block> divide_occurrences(Words words, const Grid& grid) {
   return blocks;
 }
 
-/// Averages the slices, which are the task's inputs for each number of channels and then each block.
+/// Averages the slices, which are ordered by number of channels and then by block.
 void merge_slices(TaskContext& context, const std::vector<Block>& blocks, Words words, const Grid& grid) {
   const size_t slice_cells = grid.size() / grid.channels.size();
   std::vector<double> sums(2 * grid.size() * words.size());
-  for (size_t input = 0; input < context.input_count(); ++input) {
-    const auto slice = context.input(input).array<double>("overlap");
+  for (size_t input = 0; input < context.input_count("slices"); ++input) {
+    const auto slice = context.input("slices", input).array<double>("overlap");
     const double* value = slice.data();
     for (size_t measure = 0; measure < 2; ++measure) {
       const size_t first_row = measure * grid.size() + input / blocks.size() * slice_cells;
@@ -64,7 +64,10 @@ void merge_slices(TaskContext& context, const std::vector<Block>& blocks, Words 
   }
   for (size_t i = 0; i < sums.size(); ++i)
     sums[i] /= static_cast<double>(words[i % words.size()].occurrences.size());
-  context.output().array("overlap", sums, {2, grid.size(), words.size()});
+  store::Dimensions dimensions = grid.dimensions();
+  dimensions.insert(dimensions.begin(), {"measure", 2});
+  dimensions.push_back({"word", words.size()});
+  context.results().array("overlap", sums, dimensions);
 }
 
 class MaskPlanner {
@@ -84,7 +87,7 @@ class MaskPlanner {
     for (const Block& block : blocks_) {
       Task task{.name = fmt::format("{}{}/block{}", label, channels, ids.size()),
                 .kind = "masking-slice",
-                .settings = Fingerprint()
+                .settings = settings_.key_for("slice")
                                 .add("channels", channels)
                                 .add("window_ms", window_ms)
                                 .add("lc_db", lc_db)
@@ -110,7 +113,7 @@ class MaskPlanner {
     const Grid& grid = settings_.grid;
     for (const int64_t channels : grid.channels) {
       std::ranges::copy(slices(channels, grid.window_ms, grid.lc_db, prefix + "channels"),
-                        std::back_inserter(task.needs));
+                        std::back_inserter(task.inputs["slices"]));
     }
     for (const Block& block : blocks_) task.settings.add("words", block.words);
     task.run = [blocks = blocks_, words = Words(design_.words), &grid](TaskContext& context) {
@@ -119,17 +122,25 @@ class MaskPlanner {
     return planner_.add(std::move(task));
   }
 
-  TaskId levels(size_t index) {
+  /// They are those of the stories alone, so the noise is left out.
+  void publish_levels(size_t index) {
     const Words words = std::ranges::equal_range(design_.words, index, {}, &words::ListedWord::stimulus);
-    Task task{.name = "levels", .kind = "masking-levels", .expected_seconds = 0.01};
+    const Stories& stories = design_.stimuli[index];
+    Task task{.name = fmt::format("masking/{}/levels", settings_.stimuli[index].name),
+              .kind = "masking-levels",
+              .inputs = {{"stories", {stories.sounds[0], stories.sounds[1]}}},
+              .expected_seconds = 0.01,
+              .run = [&stories, words, key = key_](TaskContext& context) {
+                context.results() =
+                    measure_levels({stories.recordings, {.noise = Noise::kExpected}, key}, words);
+              }};
     for (const words::ListedWord& word : words) {
       task.settings.add("story", word.story);
       for (const words::Interval& occurrence : word.occurrences)
         task.settings.add("span", span_of(occurrence));
     }
-    return add(task, index, [words](Stimulus& stimulus, TaskContext& context) {
-      write_levels(stimulus, words, context.output());
-    });
+    planner_.publish(kGroup, planner_.add(task),
+                     {.offsets = {{"word", words.data() - design_.words.data()}}});
   }
 
   TaskId example() {
@@ -138,12 +149,12 @@ class MaskPlanner {
     const Point point = settings_.grid.point(settings_.start);
     const Task task{.name = "example",
                     .kind = "masking-example",
-                    .settings = Fingerprint()
+                    .settings = settings_.key_for("example")
                                     .add("span", span)
                                     .add("point", std::tuple(point.channels, point.window_ms, point.lc_db)),
                     .expected_seconds = 0.01};
     return add(task, word.stimulus, [=](Stimulus& stimulus, TaskContext& context) {
-      write_example(stimulus, span, point, context.output());
+      context.results() = make_example(stimulus, span, point);
     });
   }
 
@@ -154,8 +165,8 @@ class MaskPlanner {
     return planner_.add(
         {.name = fmt::format("masking/{}/spectrum{}", settings_.stimuli[stimulus].name, story + 1),
          .kind = "masking-spectrum",
-         .settings = Fingerprint().add("expected", noise == Noise::kExpected),
-         .needs = {design_.stimuli[stimulus].sounds[story]},
+         .settings = settings_.key_for("spectrum"),
+         .inputs = {{"story", {design_.stimuli[stimulus].sounds[story]}}},
          .expected_seconds = 0.05,
          .run = [noise, samples](TaskContext& context) {
            context.output().array("spectrum", noise_spectrum(noise, samples));
@@ -168,14 +179,13 @@ class MaskPlanner {
     const MaskSettings& masks = settings_.masks;
     const RandomKey noise_key = key_.child("noise").child(name);
     task.name = fmt::format("masking/{}/{}", name, task.name);
-    task.settings.add("masks", std::tuple(masks.low_hz, masks.high_hz, masks.snr_db, masks.sounding_only));
     if (masks.noise == Noise::kRandom) task.settings.add("noise", noise_key.value());
     const Stories& stories = design_.stimuli[index];
-    task.needs = {spectrum(index, 0), spectrum(index, 1)};
+    task.inputs["spectra"] = {spectrum(index, 0), spectrum(index, 1)};
     task.run = [&stories, &masks, noise_key, work = std::move(work)](TaskContext& context) {
       std::array recordings = stories.recordings;
       for (size_t story = 0; story < 2; ++story)
-        recordings[story].spectrum = context.input(story).array<double>("spectrum");
+        recordings[story].spectrum = context.input("spectra", story).array<double>("spectrum");
       Stimulus stimulus(std::move(recordings), masks, noise_key);
       work(stimulus, context);
     };
@@ -194,32 +204,31 @@ class MaskPlanner {
 MaskTasks plan_masks(engine::Planner& planner, const Design& design, const Settings& settings,
                      RandomKey key) {
   MaskPlanner masks(planner, design, settings, key);
-  MaskTasks tasks{.overlap = masks.overlap(), .example = masks.example()};
-  for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus)
-    tasks.levels.push_back(masks.levels(stimulus));
-  if (settings.simulation) tasks.planted = masks.planted();
+  const MaskTasks tasks{masks.overlap(), settings.simulation ? masks.planted() : std::vector<TaskId>()};
+  planner.publish(kGroup, tasks.overlap);
+  planner.publish(kGroup, masks.example());
+  for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus) masks.publish_levels(stimulus);
   return tasks;
 }
 
-std::vector<TaskId> plan_pool(engine::Planner& planner, const Design& pool, const Settings& settings,
-                              RandomKey key) {
+MaskTasks plan_pool(engine::Planner& planner, const Design& pool, const Settings& settings, RandomKey key) {
   MaskPlanner masks(planner, pool, settings, key);
-  std::vector tasks = {masks.overlap("power/")};
-  std::ranges::copy(masks.planted("power/"), std::back_inserter(tasks));
-  return tasks;
+  return {masks.overlap("power/"), masks.planted("power/")};
 }
 
-std::vector<double> read_planted(const TaskContext& context, size_t first, size_t measure) {
+std::vector<double> read_planted(const TaskContext& context, size_t measure) {
   std::vector<double> overlaps;
-  for (size_t input = first; input < context.input_count(); ++input) {
-    const Overlaps block{context.input(input).array<double>("overlap")};
+  for (size_t input = 0; input < context.input_count("planted"); ++input) {
+    const Overlaps block{context.input("planted", input).array<double>("overlap")};
     std::ranges::copy(block.of(measure), std::back_inserter(overlaps));
   }
   return overlaps;
 }
 
-Overlaps read_overlaps(const store::Reader& file) {
-  return {file.array<double>("overlap"), file.shape("overlap")[2]};
+Overlaps read_overlaps(const TaskContext& context) {
+  const store::Reader file = context.input("overlap");
+  const std::string path = engine::kResultsGroup + "/overlap";
+  return {file.array<double>(path), file.shape(path).back()};
 }
 
 }  // namespace cocktail::masking

@@ -7,28 +7,23 @@
 
 namespace cocktail::masking {
 
-/// The tasks that work on sound, and the arrays in their files.
+/// The tasks whose overlaps the answers are compared with.
 struct MaskTasks {
-  /// overlap (measure, channels, window_ms, lc_db, word).
   engine::TaskId overlap;
-  /// For simulated listeners. Together, overlap (measure, occurrence) at kPlantedPoint.
+  /// For simulated listeners: each occurrence's overlaps at kPlantedPoint, in blocks.
   std::vector<engine::TaskId> planted;
-  /// For each stimulus: level_db and level_against_rival_db (word).
-  std::vector<engine::TaskId> levels;
-  /// See write_example.
-  engine::TaskId example;
 };
 
-/// The design and settings must outlive the tasks.
+/// Plans and publishes all that works on sound. The design and settings must outlive the tasks.
 MaskTasks plan_masks(engine::Planner& planner, const Design& design, const Settings& settings, RandomKey key);
 
-/// Only `overlap` and then `planted`, for the words that power planning draws from.
-std::vector<engine::TaskId> plan_pool(engine::Planner& planner, const Design& pool, const Settings& settings,
-                                      RandomKey key);
+/// The same for the words that power planning draws from, of which nothing is published.
+MaskTasks plan_pool(engine::Planner& planner, const Design& pool, const Settings& settings, RandomKey key);
 
-Overlaps read_overlaps(const store::Reader& file);
+/// From the input "overlap".
+Overlaps read_overlaps(const engine::TaskContext& context);
 
-/// One measure for each occurrence, from the tasks `planted`, which are the inputs from `first` on.
-std::vector<double> read_planted(const engine::TaskContext& context, size_t first, size_t measure);
+/// One measure for each occurrence, from the inputs "planted".
+std::vector<double> read_planted(const engine::TaskContext& context, size_t measure);
 
 }  // namespace cocktail::masking

@@ -60,7 +60,8 @@ Recording open_recording(const store::Reader& sound) {
 /// Writes the attribute `shared`: how much of the shorter story's speech the other has too.
 void compare_stories(engine::TaskContext& task) {
   std::array<speech::Signature, 2> signatures;
-  const std::array recordings = {open_recording(task.input(0)), open_recording(task.input(1))};
+  const std::array recordings = {open_recording(task.input("stories", 0)),
+                                 open_recording(task.input("stories", 1))};
   ThreadTeam().run(2, task.threads(), [&](size_t story, int) {
     signatures[story] = speech::signature_of(recordings[story].samples, kRateHz);
   });
@@ -78,7 +79,7 @@ void refuse_same_story(engine::Planner& planner, const StimulusSettings& stimulu
     const engine::TaskId comparison =
         planner.prepare({.name = fmt::format("masking/{}/comparison", stimulus.name),
                          .kind = "masking-story-comparison",
-                         .needs = {stories.sounds[0], stories.sounds[1]},
+                         .inputs = {{"stories", {stories.sounds[0], stories.sounds[1]}}},
                          .run = compare_stories});
     shared = planner.read(comparison).attribute<double>("/", "shared");
   }

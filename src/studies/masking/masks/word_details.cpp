@@ -1,4 +1,4 @@
-#include "studies/masking/masks/description.hpp"
+#include "studies/masking/masks/word_details.hpp"
 
 #include <cmath>
 
@@ -14,7 +14,7 @@ double decibels(double energy, double reference) {
 
 }  // namespace
 
-void write_levels(const Stimulus& stimulus, Words words, store::Writer& file) {
+store::Dataset measure_levels(const Stimulus& stimulus, Words words) {
   std::vector<double> level_db;
   std::vector<double> against_rival_db;
   for (const words::ListedWord& word : words) {
@@ -30,11 +30,12 @@ void write_levels(const Stimulus& stimulus, Words words, store::Writer& file) {
     level_db.push_back(decibels(own, samples));
     against_rival_db.push_back(decibels(own, rival));
   }
-  file.array("level_db", level_db);
-  file.array("level_against_rival_db", against_rival_db);
+  return store::Dataset()
+      .array("word_level", level_db, {{"word", words.size()}}, "dB")
+      .array("word_level_against_rival", against_rival_db, {{"word", words.size()}}, "dB");
 }
 
-void write_example(Stimulus& stimulus, Span span, Point point, store::Writer& file) {
+store::Dataset make_example(Stimulus& stimulus, Span span, Point point) {
   Cochlea cochlea(stimulus, point.channels);
   const Frames frames = frames_of(span, hop_samples(point.window_ms), stimulus.length());
   const auto energies = sum_frames(cochlea.blocks(frames.span(), frames.hop), frames).energies;
@@ -51,10 +52,14 @@ void write_example(Stimulus& stimulus, Span span, Point point, store::Writer& fi
   for (int64_t frame = 0; frame < frames.count; ++frame) {
     time_s[frame] = static_cast<double>((frames.first + frame + 1) * frames.hop) / kRateHz;
   }
-  file.array("energy", energy);
-  file.array("mask", mask);
-  file.array("time_s", time_s);
-  file.array("centre_hz", cochlea.centres_hz());
+  const store::Dimension time{"time", time_s.size()}, frequency{"frequency", cochlea.centres_hz().size()};
+  return store::Dataset()
+      .scale("signal", std::vector<std::string>{"story 1", "story 2", "noise"})
+      .index_scale("story", 2, 1)
+      .scale("time", time_s, "s")
+      .scale("frequency", cochlea.centres_hz(), "Hz")
+      .array("example_energy", energy, {{"signal", 3}, time, frequency})
+      .array("example_mask", mask, {{"story", 2}, time, frequency});
 }
 
 }  // namespace cocktail::masking
