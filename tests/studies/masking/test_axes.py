@@ -42,11 +42,14 @@ def swept(sweep):
 
 def load(out, group="masking"):
     with xr.open_datatree(out / "results.h5", engine="h5netcdf") as tree:
-        return tree[group].to_dataset(inherit=False).load()
+        return tree[group].to_dataset().load()
 
 
 def assert_axes(results, axes, expected):
-    assert {name: set(results[name].dims) & set(axes) for name in expected} == expected
+    """`expected` gives, for names of datasets with spaces between them, the axes that those have."""
+    for names, own in expected.items():
+        for name in names.split():
+            assert set(results[name].dims) & set(axes) == set(own), name
 
 
 def assert_points_equal_lone_runs(sweep, out, settings, axes, scratch, group="masking"):
@@ -67,13 +70,12 @@ def assert_points_equal_lone_runs(sweep, out, settings, axes, scratch, group="ma
 
 
 def test_a_result_gains_just_the_dimensions_that_it_depends_on(swept):
-    masks, every = {"snr_db", "duration"}, set(REAL_AXES)
-    expected = (
-        dict.fromkeys(["heard", "ticks", "stratum", "word_level", "word_story"], set())
-        | dict.fromkeys(["overlap", "correlation", "minimum_lc_db", "p_value", "null_minimum"], masks)
-        | dict.fromkeys(["search_lc_db", "p_uncorrected", "difference"], every)
-        | {"example_mask": {"snr_db", "start_lc_db"}}
-    )
+    expected = {
+        "heard ticks stratum word_level word_story": [],
+        "overlap correlation minimum_lc_db p_value null_minimum": ["snr_db", "duration"],
+        "search_lc_db p_uncorrected difference": REAL_AXES,
+        "example_mask": ["snr_db", "start_lc_db"],
+    }
     assert_axes(load(swept[0]), REAL_AXES, expected)
 
 
@@ -99,10 +101,10 @@ def test_settings_of_simulated_listeners_are_axes(sweep, tmp_path):
     settings = SMALL | {"masking.responses": "{simulate: {}}"}
     programs.run(sweep, tmp_path / "out", settings=settings | dict(axes.values()))
     results = load(tmp_path / "out")
-    expected = dict.fromkeys(["overlap", "word_level", "stratum"], {"words"}) | {
-        "presentations": {"words", "simulate_presentations"},
-        "heard": set(axes),
-        "p_value": set(axes),
+    expected = {
+        "overlap word_level stratum": ["words"],
+        "presentations": ["words", "simulate_presentations"],
+        "heard p_value": axes,
     }
     assert_axes(results, axes, expected)
     assert list(results.word_story.count("word")) == [12, 18]
@@ -119,7 +121,7 @@ def test_power_keeps_its_own_axes_apart_from_those_of_the_simulation(sweep, tmp_
         "masking.power": "{slope: [-2, -0.5], words: 6, listeners: 4, studies: 20, permutations: 49}",
     }
     programs.run(sweep, tmp_path / "out", settings=settings | dict(axes.values()))
-    assert_axes(load(tmp_path / "out"), axes, {"heard": set(axes)})
+    assert_axes(load(tmp_path / "out"), axes, {"heard": axes})
     power = load(tmp_path / "out", "masking/power")
     assert power["power"].dims == ("test", "slope", "words", "listeners", "simulate_measure")
     assert_points_equal_lone_runs(
