@@ -1,60 +1,76 @@
 #include "studies/masking/description.hpp"
 
-#include <cmath>
-
-#include "stats/correlation.hpp"
-#include "studies/masking/overlap.hpp"
+#include "studies/masking/answers/rows.hpp"
 
 namespace cocktail::masking {
 namespace {
 
-double decibels(double energy, double reference) {
-  return energy > 0 && reference > 0 ? 10 * std::log10(energy / reference) : stats::kUndefined;
+void describe_words(const Design& design, const Settings& settings, store::Dataset& results) {
+  std::vector<std::string> texts, stimuli;
+  std::vector<int64_t> stories, occurrences;
+  std::vector<double> durations_s, positions_s;
+  for (const words::ListedWord& word : design.words) {
+    texts.push_back(word.text);
+    stimuli.push_back(settings.stimuli[word.stimulus].name);
+    stories.push_back(word.story);
+    occurrences.push_back(std::ssize(word.occurrences));
+    double duration_s = 0;
+    double position_s = 0;
+    for (const words::Interval& occurrence : word.occurrences) {
+      duration_s += occurrence.end_s - occurrence.start_s;
+      position_s += occurrence.start_s;
+    }
+    durations_s.push_back(duration_s / static_cast<double>(occurrences.back()));
+    positions_s.push_back(position_s / static_cast<double>(occurrences.back()));
+  }
+  const store::Dimensions word = {{"word", texts.size()}};
+  results.scale("word", texts)
+      .array("word_stimulus", stimuli, word)
+      .array("word_story", stories, word)
+      .array("word_occurrences", occurrences, word)
+      .array("word_duration", durations_s, word, "s")
+      .array("word_position", positions_s, word, "s")
+      .attribute("example_word", texts[design.example])
+      .attribute("example_stimulus", stimuli[design.example])
+      .attribute("example_story", stories[design.example]);
+  if (!design.foils.empty()) results.scale("foil", design.foils);
+}
+
+void describe_sheets(const Design& design, const Settings& settings, store::Dataset& results) {
+  const size_t words = design.words.size();
+  const std::vector<std::string> listeners = listeners_of(design.sheets);
+  results.scale("listener", listeners);
+  for (const auto& [condition, rows] : rows_of(design.words, design.sheets, settings.strata, results)) {
+    std::vector<double> stratum(condition.words.size());
+    for (size_t index = 0; index < condition.strata.size(); ++index) {
+      for (const size_t position : condition.strata[index])
+        stratum[position] = static_cast<double>(index + 1);
+    }
+    rows.add_by_word("stratum", stratum, condition, words);
+    if (!rows.prefix.empty()) continue;
+    const ListenerTable table = tabulate(design.words, design.sheets, condition.name);
+    rows.add("presentations", table.presentations, {{"listener", listeners.size()}, {"word", words}});
+    rows.add("foil_presentations", table.foil_presentations, {{"listener", listeners.size()}});
+  }
 }
 
 }  // namespace
 
-void write_levels(const Stimulus& stimulus, Words words, store::Writer& file) {
-  std::vector<double> level_db;
-  std::vector<double> against_rival_db;
-  for (const words::ListedWord& word : words) {
-    double own = 0;
-    double rival = 0;
-    double samples = 0;
-    for (const words::Interval& occurrence : word.occurrences) {
-      const Span span = span_of(occurrence);
-      own += energy_of(stimulus.story(word.story - 1, span));
-      rival += energy_of(stimulus.story(2 - word.story, span));
-      samples += static_cast<double>(span.end - span.begin);
-    }
-    level_db.push_back(decibels(own, samples));
-    against_rival_db.push_back(decibels(own, rival));
-  }
-  file.array("level_db", level_db);
-  file.array("level_against_rival_db", against_rival_db);
-}
-
-void write_example(Stimulus& stimulus, Span span, Point point, store::Writer& file) {
-  Cochlea cochlea(stimulus, point.channels);
-  const Frames frames = frames_of(span, hop_samples(point.window_ms), stimulus.length());
-  const auto energies = sum_frames(cochlea.blocks(frames.span(), frames.hop), frames).energies;
-  const Criteria criterion(std::array{point.lc_db});
-
-  std::vector<float> energy;
-  for (const std::vector<float>& signal : energies) energy.insert(energy.end(), signal.begin(), signal.end());
-  const std::vector<float>& noise = energies[2];
-  std::vector<uint8_t> mask(2 * noise.size());
-  for (size_t unit = 0; unit < mask.size(); ++unit) {
-    mask[unit] = criterion.exceeded(energy_ratio(energy[unit], noise[unit % noise.size()]));
-  }
-  std::vector<double> time_s(frames.count);
-  for (int64_t frame = 0; frame < frames.count; ++frame) {
-    time_s[frame] = static_cast<double>((frames.first + frame + 1) * frames.hop) / kRateHz;
-  }
-  file.array("energy", energy);
-  file.array("mask", mask);
-  file.array("time_s", time_s);
-  file.array("centre_hz", cochlea.centres_hz());
+store::Dataset describe(const Design& design, const Settings& settings) {
+  const Point start = settings.grid.point(settings.start);
+  store::Dataset results;
+  results.scale("measure", kMeasures)
+      .scale("channels", settings.grid.channels)
+      .scale("window_ms", settings.grid.window_ms, "ms")
+      .scale("lc_db", settings.grid.lc_db, "dB")
+      .attribute("simulated_listeners", int64_t{settings.simulation ? 1 : 0})
+      .attribute("synthetic_voices", int64_t{settings.synthetic_voices ? 1 : 0})
+      .attribute("start_channels", start.channels)
+      .attribute("start_window_ms", start.window_ms)
+      .attribute("start_lc_db", start.lc_db);
+  describe_words(design, settings, results);
+  describe_sheets(design, settings, results);
+  return results;
 }
 
 }  // namespace cocktail::masking

@@ -2,10 +2,13 @@
 
 #include <vector>
 
-#include "studies/masking/conditions.hpp"
-#include "studies/masking/stories.hpp"
+#include "studies/masking/answers/conditions.hpp"
+#include "studies/masking/masks/stories.hpp"
 
 namespace cocktail::masking {
+
+inline const std::string kGroup = "/masking";
+inline const std::string kPowerGroup = "/masking/power";
 
 /// What the user's files say: who heard which words, and where those are.
 struct Design {

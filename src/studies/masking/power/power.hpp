@@ -1,0 +1,14 @@
+#pragma once
+
+#include "studies/masking/design.hpp"
+
+/// Power planning: how often simulated studies of each size find an effect of each size.
+namespace cocktail::masking {
+
+/// The design's stimuli, with every word that a simulated checklist may hold.
+Design prepare_pool(const Design& design, const Settings& settings, RandomKey key);
+
+/// Plans and publishes /masking/power. The pool and settings must outlive the tasks.
+void plan_power(engine::Planner& planner, const Design& pool, const Settings& settings, RandomKey key);
+
+}  // namespace cocktail::masking
