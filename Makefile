@@ -18,7 +18,7 @@ CXX_FILES = $(shell find src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.
 CONFIGURE = cmake -S . -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_C_COMPILER=$(ENV)/bin/cc \
   -DCMAKE_PREFIX_PATH="$(ENV);$(ENV)/lib/python3.12/site-packages/torch"
 
-.PHONY: build build-tests demo install package test test-cluster test-install fuzz bench lint format
+.PHONY: build build-tests demo install package test test-cluster test-install golden fuzz bench lint format
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) -j $(JOBS) --target cocktail
@@ -51,6 +51,10 @@ test-cluster: build $(BUILD)-mpich/build.ninja
 # Installs from a clone of the last commit, then runs the whole demo and plans each shipped sweep from there.
 test-install: $(ENV)/.ready
 	python -m pytest -q -m install
+
+# Rewrites the pinned results, after a change that is meant.
+golden: build
+	PYTHONPATH=tests python tests/golden/test_golden.py
 
 # Fuzzes every parser, or those named: make fuzz ONLY="sweep audio"
 fuzz: $(ENV)/.ready

@@ -13,7 +13,7 @@ cocktail_module(speech PUBLIC cocktail_audio PRIVATE cocktail_dsp Eigen3::Eigen)
 cocktail_module(words PUBLIC cocktail_core PRIVATE PkgConfig::icu nlohmann_json::nlohmann_json)
 cocktail_module(story PUBLIC cocktail_config cocktail_words PRIVATE cocktail_audio)
 cocktail_module(stats PUBLIC cocktail_core PRIVATE hwy::hwy)
-cocktail_module(experiment PUBLIC cocktail_speech cocktail_story
+cocktail_module(experiment STATIC PUBLIC cocktail_speech cocktail_story
   PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 cocktail_embed(cocktail_experiment experiment/page.html experiment/page.css experiment/page.js)
 add_subdirectory(nn)

@@ -7,7 +7,9 @@
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "engine/changes.hpp"
 #include "engine/simulation.hpp"
+#include "studies/registry.hpp"
 
 namespace cocktail::cli {
 namespace {
@@ -16,6 +18,8 @@ struct Arguments {
   SweepOptions sweep;
   std::vector<int> ranks = {1};
   bool check_only = false;
+  bool list_keys = false;
+  std::string out;
 };
 
 std::string format_bytes(double bytes) {
@@ -83,7 +87,24 @@ void print_allocation(const std::vector<engine::Capacity>& ranks, double seconds
             << fmt::format("#SBATCH --time={}:{:02}:00\n", minutes / 60, minutes % 60);
 }
 
+void print_keys(const SweepOptions& sweep) {
+  std::vector<config::Declaration> declarations;
+  studies::read_sweep(config::Setting::load(sweep.sweep, sweep.overrides), &declarations);
+  std::cout << "key\tdefault\tallowed\n";
+  for (const auto& [key, fallback, allowed] : declarations)
+    std::cout << fmt::format("{}\t{}\t{}\n", key, fallback, allowed);
+}
+
+/// Lets the scratch folder read an output folder's finished tasks, and so leaves that as it is.
+void link_tasks(const std::filesystem::path& out, const std::filesystem::path& scratch) {
+  std::filesystem::create_directories(scratch / "tasks");
+  for (const std::string& name : list_folder(out / "tasks"))
+    std::filesystem::create_symlink(std::filesystem::absolute(out / "tasks" / name),
+                                    scratch / "tasks" / name);
+}
+
 void plan(const Arguments& arguments) {
+  if (arguments.list_keys) return print_keys(arguments.sweep);
   const engine::RunOptions options = arguments.sweep.claim_hardware();
   const bool has_gpu = options.gpu_streams > 0;
   options.check_devices(has_gpu);
@@ -91,10 +112,13 @@ void plan(const Arguments& arguments) {
 
   const TemporaryFolder scratch;
   engine::Workspace workspace{scratch.path()};
+  const std::filesystem::path out = expand_home(arguments.out);
+  if (!out.empty()) link_tasks(out, scratch.path());
   const double idle_bytes = engine::resident_bytes();
   const Stopwatch preparing;
   engine::Planner planner(workspace, options.placement, options.cores.count, has_gpu);
   sweep.plan(planner);
+  if (!out.empty()) engine::print_changes(workspace.graph, planner.inputs(), out, std::cout);
   if (arguments.check_only) {
     std::cout << fmt::format("The sweep and its inputs are in order: {} tasks.\n", workspace.graph.size());
     return;
@@ -103,7 +127,7 @@ void plan(const Arguments& arguments) {
   const double preparing_bytes = engine::peak_resident_bytes();
   log::info(fmt::format("The sweep and its inputs are in order. Timing a little of each kind of task, on {}.",
                         has_gpu ? options.placement.gpu_name : options.placement.cpu_name));
-  const std::vector<engine::Cost> costs = engine::rehearse(workspace, options.placement);
+  const std::vector<engine::Cost> costs = engine::probe_costs(workspace, options.placement);
   const double disk_bytes = print_tasks(workspace.graph, costs);
 
   // Exported weights, results.h5 and checkpoints come to no more than the tasks' own files.
@@ -133,6 +157,10 @@ void add_plan(CLI::App& app, ExitStatus&) {
       ->capture_default_str();
   command->add_flag("--check", arguments->check_only,
                     "Only check the sweep and its inputs, and time nothing");
+  command->add_option("--out", arguments->out,
+                      "Say what a run into this folder would reuse, and why it would run the rest");
+  command->add_flag("--keys", arguments->list_keys,
+                    "Only list the keys of the sweep's studies, with their defaults and limits");
   command->footer("Example:\n  cocktail plan sweeps/demo.yaml --ranks 2");
   command->callback([arguments] { plan(*arguments); });
 }

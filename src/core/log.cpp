@@ -15,6 +15,9 @@ namespace cocktail::log {
 namespace {
 
 constexpr std::string_view kEraseLine = "\r\033[K";
+/// A line that wrapped could not be erased.
+constexpr std::string_view kNoWrap = "\033[?7l";
+constexpr std::string_view kWrap = "\033[?7h";
 
 std::mutex mutex;
 std::string status;
@@ -49,8 +52,8 @@ bool on_terminal() {
 
 void status_line(std::string_view text) {
   const std::scoped_lock lock(mutex);
-  if (text == status) return;
-  status = text;
+  if (text.empty() && status.empty()) return;
+  status = text.empty() ? "" : fmt::format("{}{}{}", kNoWrap, text, kWrap);
   std::fputs(fmt::format("{}{}", kEraseLine, status).c_str(), stderr);
 }
 

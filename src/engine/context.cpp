@@ -30,10 +30,6 @@ void TaskContext::execute(const Workspace& workspace, TaskId id, const Placement
   std::filesystem::remove(workspace.checkpoint_file(id));
 }
 
-store::Reader TaskContext::input(size_t index) const {
-  return workspace_.read(workspace_.graph[id_].needs.at(index));
-}
-
 store::Reader TaskContext::input(const std::string& name, size_t index) const {
   return workspace_.read(workspace_.graph[id_].inputs.at(name).at(index));
 }
@@ -66,7 +62,7 @@ void TaskContext::progress(double fraction, const std::function<void(store::Writ
 
 bool TaskContext::may_cut_short() {
   constexpr double kSecondsToTime = 0.4;
-  if (!control_.rehearsing) return false;
+  if (!control_.probing) return false;
   const double done = control_.progress;
   if (!first_turn_) first_turn_.emplace(Stopwatch(), done);
   const auto& [stopwatch, first] = *first_turn_;

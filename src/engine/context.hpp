@@ -28,7 +28,7 @@ struct TaskControl {
   std::atomic<std::shared_ptr<std::string>> note;
   std::atomic<bool> stop = false;
   /// Set when the task runs only to be timed.
-  bool rehearsing = false;
+  bool probing = false;
   /// How long the part that it then left out would have taken.
   double skipped_seconds = 0;
 };
@@ -43,9 +43,6 @@ class TaskContext {
   static void execute(const Workspace& workspace, TaskId id, const Placement& placement,
                       TaskControl& control);
 
-  /// The file of the task `needs[index]`.
-  store::Reader input(size_t index) const;
-  size_t input_count() const { return workspace_.graph[id_].needs.size(); }
   /// The file of one of the task's inputs.
   store::Reader input(const std::string& name, size_t index = 0) const;
   /// How many inputs have this name, which may be none.
@@ -66,8 +63,8 @@ class TaskContext {
   void progress(double fraction);
   /// The same, but first calls `save` if a checkpoint is due or the run is stopping.
   void progress(double fraction, const std::function<void(store::Writer&)>& save);
-  /// A long loop asks this after each progress(). It is true only in a rehearsal, once the loop's pace is
-  /// known; the task should then leave the loop and write its output as usual.
+  /// A long loop asks this after each progress(). It is true only while its cost is being probed, once the
+  /// loop's pace is known; the task should then leave the loop and write its output as usual.
   bool may_cut_short();
   /// What an earlier attempt saved last.
   std::optional<store::Reader> checkpoint() const;

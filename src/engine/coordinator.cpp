@@ -56,7 +56,7 @@ void Coordinator::handle(const cluster::Envelope& envelope) {
   const cluster::Message& report = envelope.message;
   switch (kind_of(report)) {
     case Kind::kProgress:
-      progress_.update(report.task, report.value);
+      progress_.update(report.task, report.value, report.text);
       break;
     case Kind::kDone:
       finish(report.task, envelope.from, report.value);

@@ -130,7 +130,6 @@ void gather(const Sweep& sweep, const Workspace& workspace, const std::vector<bo
       whole.publish(results, path);
     }
     print_summaries(grid, points.size(), texts, summary);
-    sweep.studies[study].points[0]->gather(workspace, results, summary);
   }
 }
 

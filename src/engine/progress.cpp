@@ -31,7 +31,7 @@ void Progress::finish(TaskId task, double seconds) {
 
 double Progress::fraction() const {
   double seconds = finished_seconds_;
-  for (const auto& [task, part] : fractions_) seconds += part * graph_[task].expected_seconds;
+  for (const auto& [task, state] : running_) seconds += state.first * graph_[task].expected_seconds;
   return total_seconds_ > 0 ? std::min(1.0, seconds / total_seconds_) : 1;
 }
 
@@ -43,6 +43,25 @@ std::string Progress::summary() const {
                      format_duration(elapsed), left);
 }
 
+std::map<TaskId, std::string> Progress::running() const {
+  std::map<TaskId, std::string> texts;
+  for (const auto& [task, state] : running_) {
+    const auto& [fraction, note] = state;
+    texts[task] = fmt::format("{:.0f}%{}{}", 100 * fraction, note.empty() ? "" : ", ", note);
+  }
+  return texts;
+}
+
+std::string Progress::notes(int most) const {
+  std::string text;
+  for (const auto& [task, state] : running_) {
+    const std::string& name = graph_[task].name;
+    if (!state.second.empty() && most-- > 0)
+      text += fmt::format("; {}: {}", name.substr(name.find('/') + 1), state.second);
+  }
+  return text;
+}
+
 void Progress::show() {
   constexpr int kBarWidth = 24;
   // A week-long log gets a line every hour or so, not every half minute.
@@ -51,9 +70,9 @@ void Progress::show() {
   since_shown_.restart();
   if (on_terminal_) {
     const std::string bar(static_cast<size_t>(fraction() * kBarWidth), '#');
-    log::status_line(fmt::format("[{:.<{}}] {}", bar, kBarWidth, summary()));
+    log::status_line(fmt::format("[{:.<{}}] {}{}", bar, kBarWidth, summary(), notes(1)));
   } else {
-    log::info(summary());
+    log::info(summary() + notes(4));
   }
 }
 

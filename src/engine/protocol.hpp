@@ -22,7 +22,7 @@ enum class Kind : int32_t {
   kStart,
   /// To a worker. value: the threads that its Resource::kSpareCores task should now use.
   kThreads,
-  /// To rank 0. value: the fraction done.
+  /// To rank 0. value: the fraction done; text: the task's note.
   kProgress,
   /// To rank 0. value: seconds.
   kDone,

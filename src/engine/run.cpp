@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "engine/coordinator.hpp"
-#include "engine/link.hpp"
+#include "engine/heartbeat.hpp"
 #include "engine/output_folder.hpp"
 #include "engine/protocol.hpp"
 #include "engine/roster.hpp"
@@ -74,7 +74,7 @@ class Rank {
   }
 
   const RunOptions& options;
-  Link link;
+  HeartbeatTransport link;
   Placement placement;
   Sweep sweep;
   Workspace workspace;
@@ -200,7 +200,7 @@ class Leader : Rank {
                       "inputs and output folder",
                       answer.text));
     });
-    write_task_list(workspace);
+    write_task_list(workspace, inputs);
     fs::remove(planning_marker(workspace.folder));
     return finished;
   }

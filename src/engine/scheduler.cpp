@@ -43,7 +43,7 @@ Scheduler::Scheduler(const TaskGraph& graph, const std::vector<bool>& finished, 
       continue;
     }
     chain_seconds_[task] += graph[task].expected_seconds;
-    for (const TaskId need : graph[task].needs) {
+    for (const TaskId need : graph.needs(task)) {
       if (finished[need]) continue;
       ++unmet_[task];
       dependents_[need].push_back(task);

@@ -24,7 +24,7 @@ Workload workload_of(const TaskGraph& graph, const std::vector<Cost>& costs) {
   Workload workload;
   std::vector<double> chains(graph.size());
   for (TaskId task = 0; task < graph.size(); ++task) {
-    for (const TaskId need : graph[task].needs) chains[task] = std::max(chains[task], chains[need]);
+    for (const TaskId need : graph.needs(task)) chains[task] = std::max(chains[task], chains[need]);
     chains[task] += costs[task].seconds;
     workload.chain_seconds = std::max(workload.chain_seconds, chains[task]);
     workload.seconds += costs[task].seconds;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/rehearsal.hpp"
+#include "engine/cost_probe.hpp"
 #include "engine/scheduler.hpp"
 
 namespace cocktail::engine {

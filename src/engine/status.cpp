@@ -1,6 +1,7 @@
 #include "engine/status.hpp"
 
 #include "core/errors.hpp"
+#include "engine/changes.hpp"
 #include "engine/lock.hpp"
 #include "engine/results.hpp"
 
@@ -12,10 +13,9 @@ namespace fs = std::filesystem;
 fs::path task_list_file(const fs::path& folder) { return folder / "state/tasks.h5"; }
 fs::path activity_file(const fs::path& folder) { return folder / "state/activity.h5"; }
 
-template <class T>
-void write_map(store::Writer& file, const std::string& name, const std::map<TaskId, T>& map) {
+void write_map(store::Writer& file, const std::string& name, const std::map<TaskId, std::string>& map) {
   std::vector<int64_t> tasks;
-  std::vector<T> values;
+  std::vector<std::string> values;
   for (const auto& [task, value] : map) {
     tasks.push_back(task);
     values.push_back(value);
@@ -24,10 +24,9 @@ void write_map(store::Writer& file, const std::string& name, const std::map<Task
   file.array(name + "/value", values);
 }
 
-template <class T>
-std::map<TaskId, T> read_map(const store::Reader& file, const std::string& name) {
-  const std::vector<T> values = file.array<T>(name + "/value");
-  std::map<TaskId, T> map;
+std::map<TaskId, std::string> read_map(const store::Reader& file, const std::string& name) {
+  const std::vector<std::string> values = file.array<std::string>(name + "/value");
+  std::map<TaskId, std::string> map;
   for (const int64_t task : file.array<int64_t>(name + "/task")) map.emplace(task, values[map.size()]);
   return map;
 }
@@ -35,8 +34,9 @@ std::map<TaskId, T> read_map(const store::Reader& file, const std::string& name)
 Activity read_activity(const fs::path& folder) {
   if (!store::is_whole(activity_file(folder))) return {};
   const store::Reader file(activity_file(folder));
-  return {read_map<double>(file, "running"), read_map<std::string>(file, "failed"),
-          file.attribute<std::string>("/", "summary"), file.has("ran_out")};
+  if (!file.has("progress")) return {};
+  return {read_map(file, "progress"), read_map(file, "failed"), file.attribute<std::string>("/", "summary"),
+          file.has("ran_out")};
 }
 
 bool is_gathered(const fs::path& folder, const std::string& digest) {
@@ -48,25 +48,43 @@ bool is_gathered(const fs::path& folder, const std::string& digest) {
 
 fs::path planning_marker(const fs::path& folder) { return folder / "state/planning"; }
 
-void write_task_list(const Workspace& workspace) {
+void write_task_list(const Workspace& workspace, const InputHashes& inputs) {
   std::vector<std::string> names;
   std::vector<std::string> files;
+  std::vector<std::string> keys;
   for (TaskId task = 0; task < workspace.graph.size(); ++task) {
     names.push_back(workspace.graph[task].name);
+    keys.push_back(describe_key(workspace.graph[task]));
     files.push_back(workspace.task_file(task).lexically_relative(workspace.folder));
   }
   fs::remove(activity_file(workspace.folder));
   store::Writer file(task_list_file(workspace.folder));
   file.array("name", names);
   file.array("file", files);
+  file.array("key", keys);
+  std::vector<std::string> paths_and_hashes;
+  for (const auto& [path, hash] : inputs) paths_and_hashes.insert(paths_and_hashes.end(), {path, hash});
+  file.array("input", paths_and_hashes);
   file.attribute("/", "digest", workspace.graph.digest());
   file.commit();
+}
+
+TaskList read_task_list(const fs::path& folder) {
+  if (!store::is_whole(task_list_file(folder))) return {};
+  const store::Reader file(task_list_file(folder));
+  const auto texts = [&](const char* name) {
+    return file.has(name) ? file.array<std::string>(name) : std::vector<std::string>();
+  };
+  TaskList list{texts("name"), texts("file"), texts("key"), {}, file.attribute<std::string>("/", "digest")};
+  const std::vector<std::string> inputs = texts("input");
+  for (size_t i = 0; i + 1 < inputs.size(); i += 2) list.inputs[inputs[i]] = inputs[i + 1];
+  return list;
 }
 
 void write_activity(const fs::path& folder, const Activity& activity) {
   try {
     store::Writer file(activity_file(folder));
-    write_map(file, "running", activity.running);
+    write_map(file, "progress", activity.running);
     write_map(file, "failed", activity.failed);
     file.attribute("/", "summary", activity.summary);
     if (activity.ran_out) file.array("ran_out", std::vector<int64_t>{1});
@@ -84,12 +102,10 @@ bool print_status(const fs::path& folder, std::ostream& out) {
                  : "A run ended while reading its inputs; start it again.\n");
     return false;
   }
-  if (!store::is_whole(task_list_file(folder))) {
+  const auto [names, files, keys, inputs, digest] = read_task_list(folder);
+  if (digest.empty()) {
     throw UserError(folder.string(), "holds no sweep; give the folder that `cocktail run` had as --out");
   }
-  const store::Reader list(task_list_file(folder));
-  const auto names = list.array<std::string>("name");
-  const auto files = list.array<std::string>("file");
   const Activity activity = read_activity(folder);
 
   size_t done = 0, running = 0, failed = 0;
@@ -101,14 +117,13 @@ bool print_status(const fs::path& folder, std::ostream& out) {
       out << fmt::format("failed   {}: {}\n", names[task], activity.failed.at(task));
     } else if (live && activity.running.contains(task)) {
       ++running;
-      out << fmt::format("running  {} ({:.0f}%)\n", names[task], 100 * activity.running.at(task));
+      out << fmt::format("running  {} ({})\n", names[task], activity.running.at(task));
     }
   }
   out << fmt::format("{} done, {} running, {} failed, {} waiting\n", done, running, failed,
                      names.size() - done - running - failed);
 
-  const bool complete =
-      done == names.size() && is_gathered(folder, list.attribute<std::string>("/", "digest"));
+  const bool complete = done == names.size() && is_gathered(folder, digest);
   if (complete) {
     out << fmt::format("Complete: {}\n", (folder / "results.h5").string());
   } else if (live) {

@@ -20,8 +20,6 @@ class Study {
   /// Writes a few lines for the terminal about one of its groups, which lacks the arrays of unfinished tasks.
   virtual void summarise(const std::string& /*group*/, const store::Dataset& /*results*/,
                          std::ostream& /*out*/) const {}
-  /// For studies that do not yet publish their parts.
-  virtual void gather(const Workspace&, store::Writer&, std::ostream&) const {}
 };
 
 struct StudyGrid {

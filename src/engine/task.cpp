@@ -12,14 +12,15 @@ TaskId TaskGraph::add(Task task) {
     throw UserError("the sweep", fmt::format("has over {} tasks; split it", kMaxTasks));
   Fingerprint identity = task.settings;
   identity.add("kind", task.kind).add("revision", task.revision);
-  for (const TaskId need : task.needs) identity.add("needs", keys_.at(need));
+  std::vector<TaskId> needs;
   for (const auto& [name, inputs] : task.inputs) {
     for (const TaskId input : inputs) identity.add(name, keys_.at(input));
-    task.needs.insert(task.needs.end(), inputs.begin(), inputs.end());
+    needs.insert(needs.end(), inputs.begin(), inputs.end());
   }
   const auto [entry, fresh] = ids_.emplace(identity.hash(), size());
   if (fresh) {
     keys_.push_back(entry->first);
+    needs_.push_back(std::move(needs));
     tasks_.push_back(std::move(task));
   }
   return entry->second;

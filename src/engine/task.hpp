@@ -30,9 +30,8 @@ struct Task {
   /// Names the code. Raise the revision whenever that code's results change by more than rounding.
   std::string kind;
   int revision = 1;
-  /// All that the result depends on besides `needs`, the seed and files' hashes included.
+  /// All that the result depends on besides its inputs, the seed and files' hashes included.
   Fingerprint settings;
-  std::vector<TaskId> needs;
   /// The tasks whose files it reads, by the names that it reads them under.
   std::map<std::string, std::vector<TaskId>> inputs;
   /// A guess, for ordering tasks and for the time left.
@@ -58,12 +57,16 @@ class TaskGraph {
   const Task& operator[](TaskId id) const { return tasks_[id]; }
   /// The hash of the task's kind, revision and settings, and of the keys of the tasks it needs.
   const std::string& key(TaskId id) const { return keys_[id]; }
+  /// All its inputs.
+  const std::vector<TaskId>& needs(TaskId id) const { return needs_[id]; }
+  std::string file_name(TaskId id) const { return tasks_[id].kind + "-" + keys_[id] + ".h5"; }
   /// The hash of all keys.
   std::string digest() const;
 
  private:
   std::vector<Task> tasks_;
   std::vector<std::string> keys_;
+  std::vector<std::vector<TaskId>> needs_;
   std::unordered_map<std::string, TaskId> ids_;
 };
 

@@ -59,7 +59,8 @@ bool Worker::report(std::chrono::microseconds patience) {
   if (since_progress_.seconds() >= 0.5) {
     since_progress_.restart();
     for (const auto& [task, running] : running_) {
-      transport_.send(0, message(Kind::kProgress, task, running.control.progress));
+      const std::shared_ptr<std::string> note = running.control.note;
+      transport_.send(0, message(Kind::kProgress, task, running.control.progress, note ? *note : ""));
     }
   }
   return !outcomes.empty();

@@ -17,13 +17,12 @@ struct Workspace {
   /// For each study.
   std::vector<StudyLayout> layout;
 
-  std::filesystem::path task_file(TaskId id) const { return folder / "tasks" / file_name(id); }
-  std::filesystem::path checkpoint_file(TaskId id) const { return folder / "checkpoints" / file_name(id); }
+  std::filesystem::path task_file(TaskId id) const { return folder / "tasks" / graph.file_name(id); }
+  std::filesystem::path checkpoint_file(TaskId id) const {
+    return folder / "checkpoints" / graph.file_name(id);
+  }
   bool finished(TaskId id) const { return store::is_whole(task_file(id)); }
   store::Reader read(TaskId id) const { return store::Reader(task_file(id)); }
-
- private:
-  std::string file_name(TaskId id) const { return graph[id].kind + "-" + graph.key(id) + ".h5"; }
 };
 
 }  // namespace cocktail::engine

@@ -113,7 +113,7 @@ def test_tasks_follow_contents_and_grid_points(tiny, tmp_path):
     assert new_kinds(moved | {"gdmm.mixing_fraction": "[0.2, 0, 1e-1]"}) == []
     assert new_kinds({"gdmm.mixing_fraction": "[0, 0.1, 0.15, 0.2]"}) == ["gdmm-score"]
     assert new_kinds({"attention.variants.k": "[1, 0]"}) == sorted(
-        2 * ["clean", "evaluation", "mixture", "separation"]
+        2 * ["clean", "evaluation", "example", "mixture", "separation"]
     )
 
     recording = tmp_path / "moved/part2.wav"
@@ -121,7 +121,13 @@ def test_tasks_follow_contents_and_grid_points(tiny, tmp_path):
     recording.write_bytes(recording.read_bytes()[:-4] + bytes(4))
     os.utime(recording, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert new_kinds(moved) == sorted(
-        ["baselines", "corpus", "corpus-comparison", "features", *2 * ["clean", "evaluation", "mixture", "separation"]]
+        [
+            "baselines",
+            "corpus",
+            "corpus-comparison",
+            "features",
+            *2 * ["clean", "evaluation", "example", "mixture", "separation"],
+        ]
     )
     assert sorted(path.name for path in out.glob("weights/*")) == [
         "feature_net.pt",

@@ -46,6 +46,20 @@ TEST(Setting, AxesAreValuesListsOrSteps) {
   EXPECT_THAT([&] { root["c"].integer_axis({0, 9}, "1"); }, refuses("0.1", "whole"));
 }
 
+TEST(Setting, ARangeMayHaveANumberOfPointsOnALogScale) {
+  const auto axis = [](const std::string& yaml) { return Setting::parse("a: " + yaml)["a"]; };
+  EXPECT_THAT(axis("{from: 1e-4, to: 0.1, points: 4, scale: log}").axis({0, 1}, ""),
+              ElementsAre(1e-4, 1e-3, 0.01, 0.1));
+  EXPECT_THAT(axis("{from: 1, to: 2, points: 3, scale: log}").axis({0, 9}, ""), ElementsAre(1, 1.41421, 2));
+  EXPECT_THAT(axis("{from: -0.1, to: 0.2, points: 4}").axis({-1, 1}, ""), ElementsAre(-0.1, 0, 0.1, 0.2));
+  EXPECT_THAT(axis("{from: 10, to: 100, points: 3, scale: log}").integer_axis({0, 100}, ""),
+              ElementsAre(10, 32, 100));
+  EXPECT_THAT([&] { axis("{from: 0, to: 1, points: 3, scale: log}").axis({0, 1}, ""); },
+              refuses("a.from", "above 0"));
+  EXPECT_THAT([&] { axis("{from: 0, to: 1, points: 3, step: 1}").axis({0, 1}, ""); }, refuses("either"));
+  EXPECT_THAT([&] { axis("{from: 1, to: 2, points: 3}").integer_axis({0, 9}, ""); }, refuses("round to 2"));
+}
+
 TEST(Setting, OverridesReplaceAddAndRemove) {
   const Setting root = Setting::parse("a: &x {n: 1}\nb: *x\nc: {<<: *x, m: 2}\nd: 4", "sweep.yaml",
                                       {"a.n=5", "e.f=[1, 2]", "d=null", "g=x #1: y"});

@@ -12,7 +12,7 @@ TaskId add(TaskGraph& graph, double seconds, std::vector<TaskId> needs = {},
            Resource resource = Resource::kCore) {
   return graph.add({.kind = "test",
                     .settings = Fingerprint().add("index", graph.size()),
-                    .needs = std::move(needs),
+                    .inputs = {{"earlier", std::move(needs)}},
                     .expected_seconds = seconds,
                     .resource = resource});
 }
@@ -29,7 +29,8 @@ TEST(TaskGraph, KeysFollowSettingsRevisionAndNeedsButNotNames) {
   EXPECT_EQ(graph.add({.name = "b", .kind = "k"}), a);
   EXPECT_NE(graph.add({.kind = "k", .revision = 2}), a);
   EXPECT_NE(graph.add({.kind = "k", .settings = Fingerprint().add("x", 1)}), a);
-  EXPECT_NE(graph.add({.kind = "k", .needs = {1}}), graph.add({.kind = "k", .needs = {2}}));
+  EXPECT_NE(graph.add({.kind = "k", .inputs = {{"a", {1}}}}),
+            graph.add({.kind = "k", .inputs = {{"a", {2}}}}));
 }
 
 TEST(Scheduler, StartsTheLongestChainFirst) {

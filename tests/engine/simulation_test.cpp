@@ -11,7 +11,7 @@ TEST(Simulation, GivesTheTimesWorkedOutByHand) {
   std::vector<Cost> costs;
   for (const double seconds : {2, 5, 4, 3}) {
     graph.add({.settings = Fingerprint().add("s", seconds),
-               .needs = std::vector<TaskId>(seconds == 5 ? 1 : 0),
+               .inputs = {{"first", std::vector<TaskId>(seconds == 5 ? 1 : 0)}},
                .expected_seconds = seconds});
     costs.push_back({.seconds = seconds, .memory_bytes = seconds});
   }

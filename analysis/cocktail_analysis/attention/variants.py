@@ -174,12 +174,12 @@ class Variant:
 
 
 def read_variants(results: Results, point: Point | None = None) -> list[Variant]:
-    """Those that have been trained, by n, k and m, with each plain network before its controls."""
+    """Those that have been tested, by n, k and m, with each plain network before its controls."""
     prefix = "/attention/"
     found = [
         Variant(path.removeprefix(prefix), data, point)
         for path, data in results.items()
-        if path.startswith(prefix)
+        if path.startswith(prefix) and ("ami" in data or results["/"].attrs["complete"])
     ]
     return sorted(found, key=lambda v: (v.n, v.k, v.m, len(v.gated_stages) < v.n, v.name))
 

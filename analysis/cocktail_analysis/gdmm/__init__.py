@@ -91,7 +91,12 @@ def _confounder_claim(reading: xr.Dataset, readings: pd.DataFrame) -> Claim:
 
 
 def section(data: xr.Dataset) -> Section:
-    require(data, "/gdmm", "error", "relative_error", "baseline_error", "noise_features", *DEFAULTS)
+    require(data, "/gdmm", "noise_features", *DEFAULTS)
+    if not data.data_vars:
+        return Section(
+            "gdmm", "Top-down attention model", "Marchegiani et al. 2011", "No point has a result yet."
+        )
+    require(data, "/gdmm", "error", "relative_error", "baseline_error")
     reading, readings, swept = main_reading(data), _readings(data), swept_axes(data)
     plots = []
     if reading["error"].notnull().any():

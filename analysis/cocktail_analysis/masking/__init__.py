@@ -105,7 +105,7 @@ def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
             " The listeners are simulated: their results show the method, and say nothing about people."
         )
     power_plots, power_tables = ([], []) if power is None else power_parts(power, marks)
-    correlated = "correlation" in data
+    correlated = "correlation" in data and "search_correlation" in data
     listeners = [listener_table(data, marks)] if "hit_rate" in data and "ticks" in data else []
     if correlated and not keeps_stories_apart(data):
         marks += ("stories may be pooled",)

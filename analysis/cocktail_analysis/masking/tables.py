@@ -60,7 +60,7 @@ def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
     def add(name: str, caption: str, rows: pd.DataFrame, shown: tuple[str, ...] = ()) -> None:
         found.append(Table(f"masking_{name}", caption, rows, marks, tuple(c for c in shown if c in rows)))
 
-    if "correlation" in data:
+    if "correlation" in data and "search_correlation" in data:
         parts = [data, followed_and_ignored(data)] if "attended_correlation" in data else [data]
         shown = (
             "listening",

@@ -1,4 +1,4 @@
-#include "engine/link.hpp"
+#include "engine/heartbeat.hpp"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ constexpr int kBeatsOfPatience = 20;
 
 }  // namespace
 
-Link::Link(cluster::Transport& transport, double patience_seconds)
+HeartbeatTransport::HeartbeatTransport(cluster::Transport& transport, double patience_seconds)
     : transport_(transport),
       beat_seconds_(patience_seconds / kBeatsOfPatience),
       silent_beats_(transport.size()),
@@ -24,17 +24,17 @@ Link::Link(cluster::Transport& transport, double patience_seconds)
   });
 }
 
-void Link::send(int to, const cluster::Message& message) {
+void HeartbeatTransport::send(int to, const cluster::Message& message) {
   const std::scoped_lock lock(mutex_);
   transport_.send(to, message);
 }
 
-void Link::watch(double grace_seconds) {
+void HeartbeatTransport::watch(double grace_seconds) {
   watching_ = true;
   std::ranges::fill(silent_beats_, -static_cast<int>(grace_seconds / beat_seconds_));
 }
 
-std::vector<int> Link::send_heartbeats() {
+std::vector<int> HeartbeatTransport::send_heartbeats() {
   std::vector<int> peers;
   for (int peer = 0; peer < (rank() == 0 ? size() : 1); ++peer) {
     if (peer == rank() || lost_[peer]) continue;
@@ -44,14 +44,14 @@ std::vector<int> Link::send_heartbeats() {
   return peers;
 }
 
-void Link::beat() {
+void HeartbeatTransport::beat() {
   since_beat_.restart();
   for (const int peer : send_heartbeats()) {
     if (watching_ && ++silent_beats_[peer] > kBeatsOfPatience) newly_silent_.push_back(peer);
   }
 }
 
-std::optional<cluster::Envelope> Link::receive() {
+std::optional<cluster::Envelope> HeartbeatTransport::receive() {
   const std::scoped_lock lock(mutex_);
   if (since_beat_.seconds() >= beat_seconds_) beat();
   for (;;) {
@@ -72,7 +72,7 @@ std::optional<cluster::Envelope> Link::receive() {
   }
 }
 
-cluster::Envelope Link::await() {
+cluster::Envelope HeartbeatTransport::await() {
   for (;; std::this_thread::sleep_for(kLongestWait)) {
     if (auto envelope = receive()) return *envelope;
   }

@@ -18,9 +18,9 @@ struct Cost {
 
 /// Really runs one task of each kind and family, cutting long loops short, and scales the others by their
 /// expected seconds. The files that this leaves are not results, so the workspace must be a scratch folder.
-std::vector<Cost> rehearse(const Workspace& workspace, const Placement& placement);
+std::vector<Cost> probe_costs(const Workspace& workspace, const Placement& placement);
 
-/// This process's resident memory now, and the most since the last rehearsed task began.
+/// This process's resident memory now, and the most since the last probed task began.
 double resident_bytes();
 double peak_resident_bytes();
 

@@ -1,4 +1,4 @@
-#include "engine/rehearsal.hpp"
+#include "engine/cost_probe.hpp"
 
 #include <malloc.h>
 
@@ -17,16 +17,17 @@ double status_bytes(const std::string& field) {
   return 1024 * kibibytes;
 }
 
-class Rehearsal {
+class CostProbe {
  public:
-  Rehearsal(const Workspace& workspace, const Placement& placement)
+  CostProbe(const Workspace& workspace, const Placement& placement)
       : workspace_(workspace),
         graph_(workspace.graph),
         placement_(placement),
         costs_(graph_.size()),
         ran_(graph_.size()) {
     for (TaskId task = 0; task < graph_.size(); ++task) {
-      if (workspace.finished(task)) record(task, 0, 0);
+      ran_[task] = workspace.finished(task);
+      if (ran_[task]) costs_[task] = {.disk_bytes = disk_bytes(task), .measured = true};
     }
   }
 
@@ -46,8 +47,12 @@ class Rehearsal {
     Cost total;
     double expected_seconds = 0;
     /// How long the last one took here, which is less if it was cut short.
-    double rehearsed_seconds = 0;
+    double probed_seconds = 0;
   };
+
+  double disk_bytes(TaskId task) const {
+    return static_cast<double>(std::filesystem::file_size(workspace_.task_file(task)));
+  }
 
   Cost estimate(TaskId task) const {
     if (ran_[task]) return costs_[task];
@@ -60,33 +65,31 @@ class Rehearsal {
 
   double seconds_for_inputs(TaskId task) const {
     double seconds = 0;
-    for (const TaskId need : graph_[task].needs) {
+    for (const TaskId need : graph_.needs(task)) {
       if (ran_[need]) continue;
       const auto sample = samples_.find(graph_[need].group());
-      seconds += seconds_for_inputs(need) + (sample == samples_.end() ? graph_[need].expected_seconds
-                                                                      : sample->second.rehearsed_seconds);
+      seconds += seconds_for_inputs(need) +
+                 (sample == samples_.end() ? graph_[need].expected_seconds : sample->second.probed_seconds);
     }
     return seconds;
   }
 
   void run(TaskId task) {
     if (ran_[task]) return;
-    for (const TaskId need : graph_[task].needs) run(need);
+    for (const TaskId need : graph_.needs(task)) run(need);
     malloc_trim(0);
     std::ofstream("/proc/self/clear_refs") << "5";  // Restarts the peak from what is resident now.
     const double before = resident_bytes();
-    TaskControl control{.rehearsing = true};
+    TaskControl control{.probing = true};
     const Stopwatch stopwatch;
     TaskContext::execute(workspace_, task, placement_, control);
     const double seconds = stopwatch.seconds();
-    record(task, seconds + control.skipped_seconds, peak_resident_bytes() - before).rehearsed_seconds =
-        seconds;
+    record(task, seconds + control.skipped_seconds, peak_resident_bytes() - before).probed_seconds = seconds;
   }
 
   Sample& record(TaskId task, double seconds, double memory_bytes) {
     ran_[task] = true;
-    costs_[task] = {seconds, memory_bytes,
-                    static_cast<double>(std::filesystem::file_size(workspace_.task_file(task))), true};
+    costs_[task] = {seconds, memory_bytes, disk_bytes(task), true};
     Sample& sample = samples_[graph_[task].group()];
     sample.expected_seconds += graph_[task].expected_seconds;
     sample.total.seconds += seconds;
@@ -105,8 +108,8 @@ class Rehearsal {
 
 }  // namespace
 
-std::vector<Cost> rehearse(const Workspace& workspace, const Placement& placement) {
-  return Rehearsal(workspace, placement).costs();
+std::vector<Cost> probe_costs(const Workspace& workspace, const Placement& placement) {
+  return CostProbe(workspace, placement).costs();
 }
 
 double resident_bytes() { return status_bytes("VmRSS:"); }

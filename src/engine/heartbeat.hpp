@@ -12,9 +12,9 @@ namespace cocktail::engine {
 /// A transport between rank 0 and the workers that notices silence. It sends heartbeats while it is being
 /// read, reports a peer as cluster::kLost once, and after that passes on nothing from it. Rank 0 also sends
 /// heartbeats from a thread of its own, so that the workers stay while it waits for a stalled file system.
-class Link final : public cluster::Transport {
+class HeartbeatTransport final : public cluster::Transport {
  public:
-  Link(cluster::Transport& transport, double patience_seconds);
+  HeartbeatTransport(cluster::Transport& transport, double patience_seconds);
 
   int rank() const override { return transport_.rank(); }
   int size() const override { return transport_.size(); }
