@@ -1,6 +1,5 @@
-#include "studies/masking/description.hpp"
-
 #include "studies/masking/answers/rows.hpp"
+#include "studies/masking/design.hpp"
 
 namespace cocktail::masking {
 namespace {

@@ -29,4 +29,7 @@ void check_words(const Design& design, const Settings& settings);
 /// Reads all of the study's files, and refuses what cannot be analysed.
 Design prepare_design(engine::Planner& planner, const Settings& settings, RandomKey key);
 
+/// What /masking holds without any task: its scales and attributes, and who was given which words.
+store::Dataset describe(const Design& design, const Settings& settings);
+
 }  // namespace cocktail::masking

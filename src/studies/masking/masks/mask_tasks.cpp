@@ -70,24 +70,22 @@ void merge_slices(TaskContext& context, const std::vector<Block>& blocks, Words 
   context.results().array("overlap", sums, dimensions);
 }
 
-class MaskPlanner {
- public:
-  MaskPlanner(engine::Planner& planner, const Design& design, const Settings& settings, RandomKey key)
-      : planner_(planner),
-        design_(design),
-        settings_(settings),
-        key_(key),
-        blocks_(divide_occurrences(design.words, settings.grid)) {}
+struct MaskPlanner {
+  engine::Planner& planner;
+  const Design& design;
+  const Settings& settings;
+  RandomKey key;
+  std::vector<Block> blocks = divide_occurrences(design.words, settings.grid);
 
   /// One for each block.
   std::vector<TaskId> slices(int64_t channels, const std::vector<double>& window_ms,
                              const std::vector<double>& lc_db, std::string_view label) {
     std::vector<TaskId> ids;
-    ids.reserve(blocks_.size());
-    for (const Block& block : blocks_) {
+    ids.reserve(blocks.size());
+    for (const Block& block : blocks) {
       Task task{.name = fmt::format("{}{}/block{}", label, channels, ids.size()),
                 .kind = "masking-slice",
-                .settings = settings_.key_for("slice")
+                .settings = settings.key_for("slice")
                                 .add("channels", channels)
                                 .add("window_ms", window_ms)
                                 .add("lc_db", lc_db)
@@ -103,34 +101,37 @@ class MaskPlanner {
     return ids;
   }
 
-  std::vector<TaskId> planted(const std::string& prefix = "") {
-    return slices(kPlantedPoint.channels, {kPlantedPoint.window_ms}, {kPlantedPoint.lc_db},
-                  prefix + "planted");
+  /// `prefix` goes before the tasks' names.
+  MaskTasks overlaps(const std::string& prefix) {
+    MaskTasks tasks{overlap(prefix)};
+    const auto [channels, window_ms, lc_db] = kPlantedPoint;
+    if (settings.simulation) tasks.planted = slices(channels, {window_ms}, {lc_db}, prefix + "planted");
+    return tasks;
   }
 
-  TaskId overlap(const std::string& prefix = "") {
+  TaskId overlap(const std::string& prefix) {
     Task task{.name = "masking/" + prefix + "overlap", .kind = "masking-overlap", .expected_seconds = 0.01};
-    const Grid& grid = settings_.grid;
+    const Grid& grid = settings.grid;
     for (const int64_t channels : grid.channels) {
       std::ranges::copy(slices(channels, grid.window_ms, grid.lc_db, prefix + "channels"),
                         std::back_inserter(task.inputs["slices"]));
     }
-    for (const Block& block : blocks_) task.settings.add("words", block.words);
-    task.run = [blocks = blocks_, words = Words(design_.words), &grid](TaskContext& context) {
+    for (const Block& block : blocks) task.settings.add("words", block.words);
+    task.run = [blocks = blocks, words = Words(design.words), &grid](TaskContext& context) {
       merge_slices(context, blocks, words, grid);
     };
-    return planner_.add(std::move(task));
+    return planner.add(std::move(task));
   }
 
   /// They are those of the stories alone, so the noise is left out.
   void publish_levels(size_t index) {
-    const Words words = std::ranges::equal_range(design_.words, index, {}, &words::ListedWord::stimulus);
-    const Stories& stories = design_.stimuli[index];
-    Task task{.name = fmt::format("masking/{}/levels", settings_.stimuli[index].name),
+    const Words words = std::ranges::equal_range(design.words, index, {}, &words::ListedWord::stimulus);
+    const Stories& stories = design.stimuli[index];
+    Task task{.name = fmt::format("masking/{}/levels", settings.stimuli[index].name),
               .kind = "masking-levels",
               .inputs = {{"stories", {stories.sounds[0], stories.sounds[1]}}},
               .expected_seconds = 0.01,
-              .run = [&stories, words, key = key_](TaskContext& context) {
+              .run = [&stories, words, key = key](TaskContext& context) {
                 context.results() =
                     measure_levels({stories.recordings, {.noise = Noise::kExpected}, key}, words);
               }};
@@ -139,17 +140,16 @@ class MaskPlanner {
       for (const words::Interval& occurrence : word.occurrences)
         task.settings.add("span", span_of(occurrence));
     }
-    planner_.publish(kGroup, planner_.add(task),
-                     {.offsets = {{"word", words.data() - design_.words.data()}}});
+    planner.publish(kGroup, planner.add(task), {.offsets = {{"word", words.data() - design.words.data()}}});
   }
 
   TaskId example() {
-    const words::ListedWord& word = design_.words[design_.example];
+    const words::ListedWord& word = design.words[design.example];
     const Span span = span_of(word.occurrences[0]);
-    const Point point = settings_.grid.point(settings_.start);
+    const Point point = settings.grid.point(settings.start);
     const Task task{.name = "example",
                     .kind = "masking-example",
-                    .settings = settings_.key_for("example")
+                    .settings = settings.key_for("example")
                                     .add("span", span)
                                     .add("point", std::tuple(point.channels, point.window_ms, point.lc_db)),
                     .expected_seconds = 0.01};
@@ -158,15 +158,14 @@ class MaskPlanner {
     });
   }
 
- private:
   TaskId spectrum(size_t stimulus, size_t story) {
-    const Noise noise = settings_.masks.noise;
-    const std::span samples = design_.stimuli[stimulus].recordings[story].samples;
-    return planner_.add(
-        {.name = fmt::format("masking/{}/spectrum{}", settings_.stimuli[stimulus].name, story + 1),
+    const Noise noise = settings.masks.noise;
+    const std::span samples = design.stimuli[stimulus].recordings[story].samples;
+    return planner.add(
+        {.name = fmt::format("masking/{}/spectrum{}", settings.stimuli[stimulus].name, story + 1),
          .kind = "masking-spectrum",
-         .settings = settings_.key_for("spectrum"),
-         .inputs = {{"story", {design_.stimuli[stimulus].sounds[story]}}},
+         .settings = settings.key_for("spectrum"),
+         .inputs = {{"story", {design.stimuli[stimulus].sounds[story]}}},
          .expected_seconds = 0.05,
          .run = [noise, samples](TaskContext& context) {
            context.output().array("spectrum", noise_spectrum(noise, samples));
@@ -175,12 +174,12 @@ class MaskPlanner {
 
   /// Completes and adds a task that works on a stimulus.
   TaskId add(Task task, size_t index, std::function<void(Stimulus&, TaskContext&)> work) {
-    const std::string& name = settings_.stimuli[index].name;
-    const MaskSettings& masks = settings_.masks;
-    const RandomKey noise_key = key_.child("noise").child(name);
+    const std::string& name = settings.stimuli[index].name;
+    const MaskSettings& masks = settings.masks;
+    const RandomKey noise_key = key.child("noise").child(name);
     task.name = fmt::format("masking/{}/{}", name, task.name);
     if (masks.noise == Noise::kRandom) task.settings.add("noise", noise_key.value());
-    const Stories& stories = design_.stimuli[index];
+    const Stories& stories = design.stimuli[index];
     task.inputs["spectra"] = {spectrum(index, 0), spectrum(index, 1)};
     task.run = [&stories, &masks, noise_key, work = std::move(work)](TaskContext& context) {
       std::array recordings = stories.recordings;
@@ -189,22 +188,16 @@ class MaskPlanner {
       Stimulus stimulus(std::move(recordings), masks, noise_key);
       work(stimulus, context);
     };
-    return planner_.add(std::move(task));
+    return planner.add(std::move(task));
   }
-
-  engine::Planner& planner_;
-  const Design& design_;
-  const Settings& settings_;
-  RandomKey key_;
-  std::vector<Block> blocks_;
 };
 
 }  // namespace
 
 MaskTasks plan_masks(engine::Planner& planner, const Design& design, const Settings& settings,
                      RandomKey key) {
-  MaskPlanner masks(planner, design, settings, key);
-  const MaskTasks tasks{masks.overlap(), settings.simulation ? masks.planted() : std::vector<TaskId>()};
+  MaskPlanner masks{planner, design, settings, key};
+  MaskTasks tasks = masks.overlaps("");
   planner.publish(kGroup, tasks.overlap);
   planner.publish(kGroup, masks.example());
   for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus) masks.publish_levels(stimulus);
@@ -212,8 +205,7 @@ MaskTasks plan_masks(engine::Planner& planner, const Design& design, const Setti
 }
 
 MaskTasks plan_pool(engine::Planner& planner, const Design& pool, const Settings& settings, RandomKey key) {
-  MaskPlanner masks(planner, pool, settings, key);
-  return {masks.overlap("power/"), masks.planted("power/")};
+  return MaskPlanner{planner, pool, settings, key}.overlaps("power/");
 }
 
 std::vector<double> read_planted(const TaskContext& context, size_t measure) {

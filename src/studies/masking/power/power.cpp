@@ -1,6 +1,9 @@
 #include "studies/masking/power/power.hpp"
 
+#include <fmt/ostream.h>
 #include <fmt/ranges.h>
+
+#include <cmath>
 
 #include "studies/masking/answers/contrast.hpp"
 #include "studies/masking/answers/simulation.hpp"
@@ -14,6 +17,7 @@ using engine::Task;
 using engine::TaskContext;
 
 constexpr double kAlpha = 0.05;
+constexpr double kWantedPower = 0.8;
 constexpr int64_t kStudiesPerTask = 500;
 
 /// Writes, for each study, whether each test found the effect, and r within strata at the start of the
@@ -124,6 +128,27 @@ void plan_power(engine::Planner& planner, const Design& pool, const Settings& se
                         {.added = {{"slope", slope}, {"words", words}, {"listeners", listeners}}});
       }
     }
+  }
+}
+
+void summarise_power(const store::Dataset& results, std::ostream& out) {
+  if (std::ranges::any_of(results.values<double>("power"), [](double share) { return std::isnan(share); }))
+    return;
+  const std::vector<double>& slopes = results.values<double>("slope");
+  const std::vector<int64_t>& words = results.values<int64_t>("words");
+  const std::vector<int64_t>& listeners = results.values<int64_t>("listeners");
+  fmt::print(
+      out, "power: fewest undirected listeners of each stimulus for {:.0f}%, with {} words from each story\n",
+      100 * kWantedPower, fmt::join(words, " / "));
+  for (size_t slope = 0; slope < slopes.size() && slopes[slope] < 0; ++slope) {
+    std::vector<std::string> needed;
+    for (size_t size = 0; size < words.size(); ++size) {
+      const auto row = results.select("power", {{"test", 0}, {"slope", slope}, {"words", size}});
+      const auto enough = std::ranges::find_if(row, [](double share) { return share >= kWantedPower; });
+      needed.push_back(enough != row.end() ? std::to_string(listeners[enough - row.begin()])
+                                           : fmt::format("over {}", listeners.back()));
+    }
+    fmt::print(out, "  slope {}: {}\n", slopes[slope], fmt::join(needed, " / "));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ostream>
+
 #include "studies/masking/design.hpp"
 
 /// Power planning: how often simulated studies of each size find an effect of each size.
@@ -10,5 +12,8 @@ Design prepare_pool(const Design& design, const Settings& settings, RandomKey ke
 
 /// Plans and publishes /masking/power. The pool and settings must outlive the tasks.
 void plan_power(engine::Planner& planner, const Design& pool, const Settings& settings, RandomKey key);
+
+/// Its lines for the terminal.
+void summarise_power(const store::Dataset& results, std::ostream& out);
 
 }  // namespace cocktail::masking
