@@ -51,6 +51,7 @@ struct TrainingSettings : config::Section {
   int64_t feature_steps = integer("feature_steps", {0, kMaxSteps}, 100, {"features"});
   int64_t feature_batch = integer("feature_batch", {2, 256}, 10, {"features"});
   double feature_learning_rate = number("feature_learning_rate", kRates, 1e-4, {"features"});
+  int64_t validations = integer("validations", {1, 1000}, 10, {"validation"});
   /// The keys hold what `auto` comes to.
   std::string precision = choice("precision", {"auto", "fp32", "bf16"}, "auto");
 };

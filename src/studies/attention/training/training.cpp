@@ -127,7 +127,7 @@ void TrainingTask::operator()(engine::TaskContext& task) const {
   nn::Replay step(task.gpu() >= 0, [&] { training_step(network, optimiser, batches, stfts, embeddings); });
 
   // Snapshots and validation scores wait in the state, so that checkpoints hold them.
-  Validation validated(validation, steps, 10);
+  Validation validated(validation, steps, training.validations);
   const std::set<int64_t> snapshots = on_mixtures ? settings.profile_steps : std::set<int64_t>();
   const nn::StateDict live = {{"parameters", network.layers.parameters.all().value},
                               {"statistics", network.layers.statistics.all().value}};
