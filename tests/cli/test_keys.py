@@ -18,7 +18,7 @@ def documented():
     keys = {}
     for page in (ROOT / "docs").glob("*.md"):
         for section, rows in re.findall(
-            r"^\| key of `([\w.]+)` .*\n.*\n((?:\|.*\n)+)", page.read_text(), re.M
+            r"^\| key of `([\w.]+)` \| default .*\n.*\n((?:\|.*\n)+)", page.read_text(), re.M
         ):
             for row in rows.splitlines():
                 key, default, allowed = (cell.strip() for cell in row.split("|")[1:4])
