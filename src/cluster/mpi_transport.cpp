@@ -24,8 +24,7 @@ struct Header {
 class MpiTransport final : public Transport {
  public:
   MpiTransport() {
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &thread_support_);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
     // Under `mpirun --with-ft ulfm`, a call that involves a dead rank then fails instead of ending the job.
@@ -41,6 +40,7 @@ class MpiTransport final : public Transport {
     MPI_Finalize();
   }
 
+  bool allows_other_threads() const override { return thread_support_ >= MPI_THREAD_SERIALIZED; }
   int rank() const override { return rank_; }
   int size() const override { return size_; }
 
@@ -119,6 +119,7 @@ class MpiTransport final : public Transport {
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
+  int thread_support_ = 0;
   int rank_ = 0;
   int size_ = 1;
   std::list<Sending> sending_;

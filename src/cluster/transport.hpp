@@ -29,6 +29,8 @@ class Transport {
   virtual ~Transport() = default;
   virtual int rank() const = 0;
   virtual int size() const = 0;
+  /// Whether threads other than the one that made it may take turns at it.
+  virtual bool allows_other_threads() const { return true; }
   /// Does not wait for the receiver, which may be the sender.
   virtual void send(int to, const Message& message) = 0;
   /// Empty when nothing has arrived.

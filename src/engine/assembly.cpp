@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "core/errors.hpp"
 
@@ -161,6 +162,26 @@ Dataset assemble_parts(const std::vector<std::pair<Dataset, Place>>& parts) {
   return whole;
 }
 
+void number_differing_scales(std::span<const Axis> grid, std::vector<Dataset>& points) {
+  std::map<std::string, const Values*> firsts;
+  std::set<std::string> differing;
+  for (const Dataset& point : points) {
+    for (const auto& [name, array] : point.arrays) {
+      if (array.role != Role::kScale || !std::holds_alternative<std::vector<double>>(array.values)) continue;
+      if (*firsts.try_emplace(name, &array.values).first->second != array.values) differing.insert(name);
+    }
+  }
+  for (const Axis& axis : grid) differing.erase(axis.name);
+  for (Dataset& point : points) {
+    for (const std::string& name : differing) {
+      if (!point.has(name)) continue;
+      Array labels = point.arrays.at(name);
+      labels.role = Role::kData;
+      point.index_scale(name, size_of(labels.values)).put(name + "_label", std::move(labels));
+    }
+  }
+}
+
 Dataset stack_points(std::span<const Axis> grid, const std::vector<Dataset>& points,
                      const std::map<std::string, std::vector<std::string>>& origins) {
   std::map<std::string, JoinedScale> scales;
@@ -193,6 +214,8 @@ Dataset stack_points(std::span<const Axis> grid, const std::vector<Dataset>& poi
   }
   // A study may record a setting's value under its own name, which the axis then takes over.
   for (const Axis& axis : grid) {
+    ensure(!whole.has(axis.name) || whole.arrays.at(axis.name).role != Role::kData,
+           axis.name + " is not reserved");
     const std::string units = whole.has(axis.name) ? whole.arrays.at(axis.name).units : "";
     whole.put(axis.name, {axis.labels, {{axis.name, axis.size()}}, units, Role::kScale});
   }

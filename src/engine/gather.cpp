@@ -49,7 +49,9 @@ class GroupGatherer {
   bool has_task_results() const { return has_task_results_; }
 
   Dataset finish(std::span<const Axis> grid) {
-    return grid.empty() ? std::move(points_[0]) : stack_points(grid, points_, origins());
+    if (grid.empty()) return std::move(points_[0]);
+    number_differing_scales(grid, points_);
+    return stack_points(grid, points_, origins());
   }
 
  private:

@@ -17,7 +17,7 @@ HeartbeatTransport::HeartbeatTransport(cluster::Transport& transport, double pat
       beat_seconds_(patience_seconds / kBeatsOfPatience),
       silent_beats_(transport.size()),
       lost_(transport.size()) {
-  if (transport.rank() != 0 || transport.size() == 1) return;
+  if (transport.rank() != 0 || transport.size() == 1 || !transport.allows_other_threads()) return;
   pacemaker_ = repeat_every(beat_seconds_, [this] {
     const std::scoped_lock lock(mutex_);
     send_heartbeats();

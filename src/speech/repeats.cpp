@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "core/thread_pool.hpp"
 
@@ -23,7 +24,10 @@ constexpr int kLeastDelay = 32;
 
 /// Of 32 bits of detail, a copy has 1 to 7 different, and other speech about 16.
 constexpr int kNeutralDistance = 10;
-constexpr int kSlopeToleranceDb = 3;
+/// The cosine between the slopes of their levels. It tells a copy from one steady sound under another
+/// envelope.
+constexpr double kLeastLikeness = 0.7;
+constexpr int kSteepestDb = 10;
 /// An extension ends when its score has fallen this far below its best.
 constexpr int kDropOff = 60;
 /// A repeat has so many active frames, which is about a second of speech, and such a score. Or it is nearly
@@ -60,9 +64,7 @@ std::vector<Entry> index_of(std::span<const Signature> recordings) {
 /// Above 0 for frames that are alike. What two pauses hold says nothing either way.
 int score_of(const Frame& first, const Frame& second) {
   if (first.active == 0 && second.active == 0) return 0;
-  const int slope_error_db = std::abs(first.slope_db - second.slope_db) - kSlopeToleranceDb;
-  return kNeutralDistance - std::popcount(first.detail ^ second.detail) -
-         std::clamp(slope_error_db, 0, kNeutralDistance);
+  return kNeutralDistance - std::popcount(first.detail ^ second.detail);
 }
 
 /// Consecutive pairs of frames.
@@ -96,6 +98,19 @@ struct Alignment {
       if (run.score > best.score) best = run;
     }
     return best;
+  }
+
+  /// Whether the levels rise and fall together from `begin` up to `end`.
+  bool moves_alike(int64_t begin, int64_t end) const {
+    double product = 0, own_squares = 0, source_squares = 0;
+    for (int64_t frame = begin; frame < end; ++frame) {
+      if ((own[frame].active & source[frame + shift].active) == 0) continue;
+      // At the edge of a file, a slope is only that of the silence beyond it.
+      const double x = std::clamp<int>(own[frame].slope_db, -kSteepestDb, kSteepestDb);
+      const double y = std::clamp<int>(source[frame + shift].slope_db, -kSteepestDb, kSteepestDb);
+      product += x * y, own_squares += x * x, source_squares += y * y;
+    }
+    return product >= kLeastLikeness * std::sqrt(own_squares * source_squares);
   }
 
   const Signature& own;
@@ -145,6 +160,8 @@ class Search {
   Repeats find(const Signature& recording, int64_t position) const {
     const double seconds = active_seconds(recording);
     Repeats repeats;
+    // How far each alignment, by its source and shift, has been followed in vain.
+    std::map<std::pair<int64_t, int64_t>, int64_t> followed;
     for (int64_t frame = 0; frame < std::ssize(recording); ++frame) {
       if (recording[frame].active == 0) continue;
       for (const Entry& seed : seeds_of(recording[frame].key)) {
@@ -152,10 +169,14 @@ class Search {
             std::pair(position, frame))
           break;
         const Alignment alignment = align(recording, frame, sources_[seed.recording], seed.frame);
+        int64_t& reached = followed[{seed.recording, alignment.shift}];
+        if (frame < reached) continue;
         const Run before = alignment.extend(frame - 1, -1, repeats.empty() ? 0 : repeats.back().end);
         const Run after = alignment.extend(frame, 1);
+        reached = frame + after.frames;
         if (!is_repeat(before.active + after.active, before.score + after.score,
-                       std::min(seconds, source_seconds_[seed.recording])))
+                       std::min(seconds, source_seconds_[seed.recording])) ||
+            !alignment.moves_alike(frame - before.frames, reached))
           continue;
         repeats.push_back(
             {frame - before.frames, frame + std::max<int64_t>(after.frames, 1), seed.recording});

@@ -28,16 +28,16 @@ SETTINGS = {
 
 
 def write_talkers(folder, hours, shortest_s, longest_s):
-    """Noise in random bursts. Files of like length are the hard case for the search for repeats."""
+    """Noise in random bursts."""
     random = np.random.default_rng(1)
-    noise = random.integers(-300, 300, (10 * longest_s, SYLLABLE), np.int16)
     for talker in ("sp1", "sp2"):
         (folder / talker).mkdir(parents=True)
         for index in range(round(hours * 7200 / (shortest_s + longest_s))):
             levels = random.integers(
                 1, 100, (random.integers(10 * shortest_s, 10 * longest_s + 1), 1), np.int16
             )
-            wavfile.write(folder / talker / f"{index}.wav", RATE_HZ, (levels * noise[: len(levels)]).ravel())
+            noise = random.integers(-300, 300, (len(levels), SYLLABLE), np.int16)
+            wavfile.write(folder / talker / f"{index}.wav", RATE_HZ, (levels * noise).ravel())
     return SETTINGS | {f"attention.talkers.{talker}": folder / talker for talker in ("sp1", "sp2")}
 
 

@@ -2,10 +2,14 @@
 
 import re
 
+import pytest
+
 from support.programs import ROOT, plan
 
 #: With the optional sections, whose keys are declared only if they are there.
 EVERY_SECTION = {"masking.power": "{}"}
+#: Counts that take no list, and a flag that only marks the results.
+NO_TASK_OF_THEIR_OWN = {"repeats", "validations", "permutations", "bootstrap", "synthetic_voices"}
 
 
 def words_of(text):
@@ -32,3 +36,31 @@ def test_the_manual_gives_every_key_with_its_default_and_limits():
     rows = [line.split("\t") for line in done.stdout.splitlines()[1:]]
     assert len(rows) > 60
     assert documented() == {key: (words_of(default), words_of(allowed)) for key, default, allowed in rows}
+
+
+def task_count(sweep, settings):
+    done = plan(sweep, settings, "--check")
+    assert done.returncode == 0, done.stderr
+    return int(re.search(r"(\d+) tasks", done.stdout)[1])
+
+
+@pytest.mark.parametrize(
+    ("study", "sweep"), [("attention", "quick"), ("masking", "masking"), ("gdmm", "gdmm")]
+)
+def test_every_setting_that_takes_a_list_enters_some_task_s_key(study, sweep, talkers):
+    """Otherwise a changed setting would be served the old results."""
+    sweep = ROOT / f"sweeps/{sweep}.yaml"
+    settings = talkers if study == "attention" else {}
+    alone = task_count(sweep, settings)
+    checked = []
+    for line in plan(sweep, settings, "--keys").stdout.splitlines()[1:]:
+        key, default, allowed = line.split("\t")
+        if not allowed or default.startswith(("[", "{")) or key.rpartition(".")[2] in NO_TASK_OF_THEIR_OWN:
+            continue
+        values = allowed.split(", ")
+        if " to " in allowed:
+            usual = float(default or 2)
+            values = [usual, usual // 2 if usual > 1 else usual / 2 or 2]
+        assert task_count(sweep, settings | {key: "[" + ", ".join(map(str, values)) + "]"}) > alone, key
+        checked.append(key)
+    assert len(checked) > 7

@@ -32,7 +32,7 @@ def changes(settings, out, *options):
 
 
 def test_the_same_sweep_reuses_everything(tiny, used):
-    assert "10 of 10 tasks are reused, and 0 would run" in changes(tiny, used)
+    assert "11 of 11 tasks are reused, and 0 would run" in changes(tiny, used)
 
 
 @pytest.mark.parametrize("rates", ["0.01", "[0.003, 0.01]"])
@@ -44,13 +44,17 @@ def test_a_changed_setting_is_named_for_all_that_depends_on_it(rates, tiny, used
     assert re.search(r"and (\d+) would run", text)[1] == re.search(r"(\d+) to run", log)[1]
 
 
+def test_a_phase_that_is_now_skipped_is_named(tiny, used):
+    assert "clean_steps is 0 (before: 4)" in changes(tiny | {"attention.training.clean_steps": 0}, used)
+
+
 def test_a_changed_file_is_named(tiny, tmp_path):
     talker = shutil.copytree(tiny["attention.talkers.sp1"], tmp_path / "talker")
     settings = tiny | {"attention.talkers.sp1": talker}
     run(SWEEP, tmp_path / "out", settings=settings)
     wavfile.write(talker / "part2.wav", RATE_HZ, buzz(110, 25, 3))
     text = changes(settings, tmp_path / "out")
-    assert "1 of 10 tasks are reused" in text
+    assert "1 of 11 tasks are reused" in text
     assert "because an input file changed" in text
     assert f"{talker / 'part2.wav'} has changed" in text
 

@@ -5,21 +5,21 @@ After a change that is meant, raise the revision of the task that computes it, a
     make golden
 """
 
+import hashlib
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray as xr
+from scipy.io import wavfile
 
 from support.programs import run
-from support.voices import write_talker
+from support.voices import RATE_HZ, write_talker
 
 SWEEP = Path(__file__).with_name("sweep.yaml")
 GOLDEN = Path(__file__).with_name("results.txt")
 STUDIES = ("attention", "masking", "gdmm")
-# Datasets of /run to pin too, such as "/run/task" and "/run/key".
-RUN_PATHS = ()
 ADVICE = (
     "If the change is meant, raise the revision of the task that computes these results, so that stored ones "
     "are not reused, and then run `make golden`."
@@ -29,6 +29,9 @@ ADVICE = (
 def run_sweep(folder):
     voices = {"low": (110, 30), "mid": (150, 45), "high": (230, 45)}
     talkers = {f"attention.talkers.{name}": write_talker(folder / name, *v) for name, v in voices.items()}
+    # Processors differ in a sine's last bit, and the task keys hold each file's hash.
+    for path in folder.glob("*/*.wav"):
+        wavfile.write(path, RATE_HZ, np.round(wavfile.read(path)[1] * 2**14).astype(np.int16))
     run(SWEEP, folder / "out", settings=talkers, options=["--threads", 1, "--device", "cpu"])
     return xr.load_datatree(folder / "out/results.h5", engine="h5netcdf")
 
@@ -54,7 +57,13 @@ def describe(array):
 
 
 def summarise(results):
-    entries = {path: describe(results[path]) for path in RUN_PATHS}
+    entries = {}
+    for study in STUDIES:
+        keys = sorted(results["run/key"].values[results["run/task"].str.startswith(study)])
+        entries[f"/{study}@task_keys"] = (
+            f"text: {len(keys)} {hashlib.sha256(''.join(keys).encode()).hexdigest()[:16]}",
+            [],
+        )
     for study in STUDIES:
         for group in results[study].subtree:
             for name, value in group.attrs.items():

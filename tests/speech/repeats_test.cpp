@@ -43,6 +43,18 @@ TEST(Repeats, OtherSpeechAndSteadySoundsAreNone) {
               Each(IsEmpty()));
 }
 
+TEST(Repeats, OneNoiseUnderOtherEnvelopesIsNone) {
+  std::vector<audio::Sound> sounds;
+  Random random(RandomKey(5));
+  for (int sound = 0; sound < 6; ++sound) {
+    std::array<double, 101> levels{};
+    for (double& level : levels) level = random.uniform();
+    sounds.push_back(changed(hissing(silence(10), 0.5),
+                             [&](float x, double t) { return x * levels[static_cast<int>(10 * t)]; }));
+  }
+  EXPECT_THAT(find_repeats(signatures_of(sounds)), Each(IsEmpty()));
+}
+
 TEST(Repeats, ACopyIsFoundWhateverItsLength) {
   const audio::Sound book = joined({sentence(0), silence(2), sentence(1), sentence(2)});
   EXPECT_TRUE(last_is_a_copy({sentence(0), sentence(1), sentence(2), degraded(book)}));

@@ -10,7 +10,7 @@ from .grid import Point, groups_of
 #: Dimensions whose labels can differ between points. The file then holds them all, and pads with NaN.
 PADDED = (
     *("feature_step", "clean_step", "mixture_step", "profile_step", "validation_step"),
-    *("repeat", "trial", "word", "listener", "permutation", "time", "frequency"),
+    *("repeat", "trial", "word", "listener", "permutation", "time", "frequency", "attended", "contrast"),
 )
 #: A point without a value along one of these is unfinished, and keeps it.
 ESSENTIAL = ("repeat", "trial", "word")
@@ -53,11 +53,21 @@ def _without_unfinished(data: xr.Dataset) -> xr.Dataset:
     return data.drop_vars([name for name, array in data.items() if array.dims not in finished])
 
 
+def _relabelled(group: xr.Dataset) -> xr.Dataset:
+    """Times or frequencies that differ between points are numbered, and their labels stored beside them."""
+    labels = {str(name): f"{name}_label" for name in group.dims if f"{name}_label" in group}
+    return group.assign_coords({name: group[stored].variable for name, stored in labels.items()}).drop_vars(
+        labels.values()
+    )
+
+
 def at_point(results: Results, study: str, point: Point) -> Results:
     groups = {path: _selected(group, point) for path, group in groups_of(results, study).items()}
-    for dimension in PADDED:
+    # Attention's `attended` is its two talkers, which every point has.
+    for dimension in (name for name in PADDED if (study, name) != ("attention", "attended")):
         used = _used_labels(groups, dimension)
         groups = {path: _without_padding(group, dimension, used) for path, group in groups.items()}
+    groups = {path: _relabelled(group) for path, group in groups.items()}
     if study == "masking" and not results["/"].attrs["complete"]:
         groups["/masking"] = _without_unfinished(groups["/masking"])
     return results | groups

@@ -58,7 +58,9 @@ class PairPlanner {
     const TaskId features = add_features();
     publish(kGroup, features);
     planner_.publish_weights(folder() + kFeatureNetName, features);
-    publish(kGroup, add_baselines());
+    publish(kGroup, add_baseline("baselines", {}, BaselineTask{trials_, settings_.ratios_db}));
+    publish(kGroup,
+            add_baseline("fixed-gain", with_split({}), FixedGainTask{split_, trials_, settings_.ratios_db}));
     for (const models::Variant& variant : settings_.variants) {
       for (int64_t repeat = 0; repeat < settings_.repeats; ++repeat) plan_network(variant, repeat, features);
     }
@@ -106,17 +108,18 @@ class PairPlanner {
                 .run = FeatureTask{settings_, split_, key, recorded(declared)}});
   }
 
-  TaskId add_baselines() const {
-    Fingerprint settings = with_split({}).add("trials", trials_.hash());
+  TaskId add_baseline(const std::string& kind, Fingerprint settings,
+                      std::function<void(engine::TaskContext&)> run) const {
+    settings.add("trials", trials_.hash());
     for (const TargetToMasker ratio : settings_.ratios_db) {
       if (ratio) settings.add("attention.tmr_db", *ratio);
     }
-    return planner_.add({.name = "attention/" + folder() + "baselines",
-                         .kind = "baselines",
+    return planner_.add({.name = "attention/" + folder() + kind,
+                         .kind = kind,
                          .settings = settings,
                          .inputs = {{"corpus", {corpora_[0].task, corpora_[1].task}}},
                          .expected_seconds = 0.5,
-                         .run = BaselineTask{split_, trials_, settings_.ratios_db}});
+                         .run = std::move(run)});
   }
 
   void plan_network(const models::Variant& variant, int64_t repeat, TaskId features) const {
@@ -176,7 +179,7 @@ class PairPlanner {
                                           kStepsPerForward * variant.forward_seconds(),
             .resource = engine::Resource::kSpareCores,
             .run = TrainingTask{settings_, variant, on_mixtures, split_, validation, precision_, key,
-                                recorded(declared.add(settings_.key_for("clean")))},
+                                recorded(declared)},
             .family = variant.base_name()};
   }
 

@@ -143,6 +143,7 @@ void refuse_too_many_tests(const Setting& section, const Settings& settings, con
 
 Settings read_settings(const Setting& section, config::Grid& grid) {
   auto settings = config::read<Settings>(section, grid);
+  grid.reserve({"selectivity"});
   settings.variants = read_variants(section);
   read_tests(section, settings);
   check_training(settings);

@@ -42,7 +42,7 @@ struct TrainingSettings : config::Section {
   static constexpr double kMuonLearningRate = 0.02;
 
   int64_t batch = integer("batch", {1, 256}, 10, {"clean", "mixture"});
-  int64_t clean_steps = integer("clean_steps", {0, kMaxSteps}, 6480, {"clean"});
+  int64_t clean_steps = integer("clean_steps", {0, kMaxSteps}, 6480, {"clean", "mixture"});
   int64_t mixture_steps = integer("mixture_steps", {0, kMaxSteps}, 6480, {"mixture"});
   double learning_rate = number("learning_rate", kRates, 3e-3, {"clean", "mixture"});
   std::string optimiser = choice("optimiser", {"adam", "muon"}, "adam", {"clean", "mixture"});
@@ -51,7 +51,7 @@ struct TrainingSettings : config::Section {
   int64_t feature_steps = integer("feature_steps", {0, kMaxSteps}, 100, {"features"});
   int64_t feature_batch = integer("feature_batch", {2, 256}, 10, {"features"});
   double feature_learning_rate = number("feature_learning_rate", kRates, 1e-4, {"features"});
-  int64_t validations = integer("validations", {1, 1000}, 10, {"validation"});
+  int64_t validations = count("validations", {1, 1000}, 10, {"validation"});
   /// The keys hold what `auto` comes to.
   std::string precision = choice("precision", {"auto", "fp32", "bf16"}, "auto");
 };

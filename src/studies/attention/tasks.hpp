@@ -95,8 +95,16 @@ struct ExampleTask {
   void operator()(engine::TaskContext& task) const;
 };
 
-/// What needs no network: the mixtures' own scores, and those of a fixed gain for each frequency.
+/// The mixtures' own scores, and the first trial's sounds.
 struct BaselineTask {
+  speech::MixtureTable trials;
+  std::vector<TargetToMasker> ratios_db;
+
+  void operator()(engine::TaskContext& task) const;
+};
+
+/// What a fixed gain for each frequency achieves, fitted to the training clips.
+struct FixedGainTask {
   speech::Split split;
   speech::MixtureTable trials;
   std::vector<TargetToMasker> ratios_db;

@@ -107,7 +107,7 @@ void run_score(const Settings& settings, const Block& block, double fraction, en
   for (double& sum : error) sum /= rows;
   for (double& sum : signal_choice) sum /= rows;
   const std::vector<double> baseline =
-      fraction == 0 ? error : context.input("baseline").array<double>("results/error");
+      fraction == 0 ? error : context.input("baseline").array<double>(engine::kResultsGroup + "/error");
   const auto repeats = static_cast<size_t>(block.count);
   const store::Dimensions dimensions = {
       {"attention", kAttentions}, {"repeat", repeats}, {"mixing_fraction", 1}};

@@ -7,6 +7,7 @@ import sys
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -90,9 +91,30 @@ def test_the_report_names_the_point_with_the_lowest_validation_loss(swept, tmp_p
     losses = open_results(swept)["attention/n3k0m0"].validation_loss.sel(repeat=0)
     last = losses.sel(validation_step=losses.mixture_steps)
     best = last.isel(last.argmin(...))
-    page = report(swept / "results.h5", tmp_path)
-    assert f"mixture_steps = {best.mixture_steps.item()}" in page
-    assert f"learning_rate = {best.learning_rate.item()}" in page
+    report(swept / "results.h5", tmp_path)
+    points = pd.read_csv(tmp_path / "tables/attention_settings.csv").dropna(subset="note")
+    assert points[["mixture_steps", "learning_rate", "note"]].values.tolist() == [
+        [best.mixture_steps, best.learning_rate, "best, shown"]
+    ]
+
+
+def test_an_axis_takes_no_result_s_name_and_spares_what_needs_no_training(tiny, tmp_path):
+    run(
+        SWEEP,
+        tmp_path,
+        settings=tiny | {"attention.selectivity": "[false, true]", "attention.validation_clips": [0, 2]},
+    )
+    study = open_results(tmp_path)["attention"]
+    assert (
+        study["n3k0m0"]
+        .selectivity.notnull()
+        .all(("repeat", "stage", "trial", "attended", "source"))
+        .values.tolist()
+        == [[False, True]] * 2
+    )
+    assert study["n3k0m0"].selectivity.dims[-2:] == ("validation_clips", "attention_selectivity")
+    assert (study.perfect_ami.dims, study.fixed_gain_ami.dims) == (("trial",), ("trial", "validation_clips"))
+    assert "No point is called best" in report(tmp_path / "results.h5", tmp_path / "report")
 
 
 def test_status_shows_both_losses_and_a_stopped_sweep_reports_and_resumes(validated, tmp_path):

@@ -9,6 +9,8 @@ from collections import Counter
 import pytest
 import xarray as xr
 
+from cocktail_analysis.report import write_report
+from cocktail_analysis.results import read_results
 from support import programs
 from support.masking import commonest_words, speak_stories, write_study
 
@@ -151,3 +153,22 @@ def test_more_blocks_of_shuffles_than_a_process_may_open_files_are_added_up(swee
     results = load(tmp_path)
     assert (results.null_minimum.count("permutation") == results.shuffles).all()
     assert (results.shuffles == 2_600_000).all()
+
+
+@pytest.mark.parametrize(
+    "swept",
+    [{"low_hz": [80, 90, 100]}, {"responses.simulate.listeners": [2, 3], "responses.simulate.words": 3}],
+)
+def test_points_with_other_frequencies_or_conditions_are_reported(swept, tmp_path):
+    swept = swept | {
+        "grid": "{lc_db: [-4], window_ms: [20], channels: [32]}",
+        "permutations": 100,
+        "bootstrap": 100,
+    }
+    settings = {f"masking.{key}": value for key, value in swept.items()}
+    programs.run(programs.ROOT / "sweeps/masking.yaml", tmp_path, settings=settings)
+    results = read_results(tmp_path / "results.h5")
+    assert results["/masking"].sizes["frequency"] == 32
+    if "low_hz" in swept:
+        assert results["/masking"].frequency_label[0].values == pytest.approx(swept["low_hz"])
+    assert "Swept settings" in write_report(results, tmp_path / "report").read_text()

@@ -1,6 +1,6 @@
 // What can be said of the trials without a network.
 #include <ATen/ops/arange.h>
-#include <ATen/ops/empty.h>
+#include <ATen/ops/stack.h>
 #include <ATen/ops/zeros.h>
 
 #include "models/front_end.hpp"
@@ -39,26 +39,39 @@ at::Tensor best_cuts(const std::vector<at::Tensor>& stfts, const speech::Split& 
   return above[0].sub(above[1].mul(cuts), 2).add(above[2].mul(cuts.square())).argmin(-1).mul(kStep);
 }
 
+/// (trial, ratio, target, ...): `measure` of each target's mixture and of the clean spectrograms, at each
+/// ratio.
+at::Tensor at_each_ratio(const TrialBatch& batch, const std::vector<TargetToMasker>& ratios_db,
+                         const std::function<at::Tensor(const at::Tensor& mixture, const at::Tensor& clean,
+                                                        int64_t target)>& measure) {
+  std::vector<at::Tensor> ratios;
+  for (const TargetToMasker ratio : ratios_db) {
+    const TrialBatch levelled = batch.levelled_for(ratio);
+    const at::Tensor clean = levelled.clean();
+    std::vector<at::Tensor> targets(batch.stfts.size());
+    for (int64_t target = 0; target < std::ssize(targets); ++target)
+      targets[target] = measure(models::spectrogram_of(levelled.mixture(ratio, target)), clean, target);
+    ratios.push_back(at::stack(targets, 1));
+  }
+  return at::stack(ratios, 1).to(at::kFloat);
+}
+
+/// `values` are (trial, ratio, ...). The results have the ratio last, and only if the sweep sets one.
+void label_by_ratio(store::Dataset& results, const std::string& name, const at::Tensor& values,
+                    std::vector<std::string> dimensions, bool has_ratios) {
+  if (has_ratios) dimensions.emplace_back("tmr_db");
+  label_tensor(results, name, has_ratios ? values.movedim(1, -1) : values.squeeze(1), dimensions);
+}
+
 }  // namespace
 
 void BaselineTask::operator()(engine::TaskContext& task) const {
   store::Dataset& results = label_front_end(task.results());
-  const at::Tensor cuts = best_cuts(corpus_arrays(task, "stft"), split);
+  const auto unprocessed = [](const at::Tensor& mixture, const at::Tensor& clean, int64_t target) {
+    return correlate(mixture, clean.select(1, target));
+  };
   const auto measure = [&](const TrialBatch& batch, double done) {
     const at::Tensor clean = batch.clean();
-    const at::Tensor unprocessed = at::empty({clean.size(0), 2, std::ssize(ratios_db)}, at::kFloat);
-    const at::Tensor equalised = at::empty({clean.size(0), 2, 2, std::ssize(ratios_db)}, at::kFloat);
-    for (int64_t ratio = 0; ratio < std::ssize(ratios_db); ++ratio) {
-      const TrialBatch levelled = batch.levelled_for(ratios_db[ratio]);
-      const at::Tensor sources = levelled.clean();
-      for (int64_t target = 0; target < 2; ++target) {
-        const auto place = [&](const at::Tensor& all) { return all.select(-1, ratio).select(1, target); };
-        const at::Tensor mixture = models::spectrogram_of(levelled.mixture(ratios_db[ratio], target));
-        place(unprocessed).copy_(correlate(mixture, sources.select(1, target)));
-        place(equalised).copy_(
-            correlate(mixture.sub(cuts[target].unsqueeze(1)).relu_().unsqueeze(1), sources));
-      }
-    }
     if (done == 0) {
       label_tensor(results, "example_clean", clean[0], {"source", "frequency", "time"});
       label_tensor(results, "example_mixture", models::spectrogram_of(batch.mixture())[0],
@@ -66,21 +79,27 @@ void BaselineTask::operator()(engine::TaskContext& task) const {
       label_tensor(results, "example_audio", models::waveforms_of(batch.mixture(), models::kClipSamples)[0],
                    {"sample"});
     }
-    return std::vector{correlate(clean.select(1, 0), clean.select(1, 1)).mul(-2).add(2), unprocessed,
-                       equalised};
+    return std::vector{correlate(clean.select(1, 0), clean.select(1, 1)).mul(-2).add(2),
+                       at_each_ratio(batch, ratios_db, unprocessed)};
   };
   const std::vector<at::Tensor> found = run_trials(task, trials, at::kFloat, measure);
-  // The last dimension of these is the ratio, which the results have only if the sweep sets one.
-  const auto label_by_ratio = [&](const std::string& name, const at::Tensor& values,
-                                  std::vector<std::string> dimensions) {
-    if (ratios_db[0]) dimensions.emplace_back("tmr_db");
-    label_tensor(results, name, ratios_db[0] ? values : values.squeeze(-1), dimensions);
-  };
   label_tensor(results, "perfect_ami", found[0], {"trial"});
+  label_by_ratio(results, "mixture_correlation", found[1], {"trial", "source"}, ratios_db[0].has_value());
+}
+
+void FixedGainTask::operator()(engine::TaskContext& task) const {
+  const at::Tensor cuts = best_cuts(corpus_arrays(task, "stft"), split);
+  const auto equalised = [&](const at::Tensor& mixture, const at::Tensor& clean, int64_t target) {
+    return correlate(mixture.sub(cuts[target].unsqueeze(1)).relu_().unsqueeze(1), clean);
+  };
+  const at::Tensor correlation = run_trials(task, trials, at::kFloat, [&](const TrialBatch& batch, double) {
+    return std::vector{at_each_ratio(batch, ratios_db, equalised)};
+  })[0];
+  store::Dataset& results = label_front_end(task.results());
   label_tensor(results, "fixed_gain", cuts.mul(-10), {"attended", "frequency"}, "dB");
-  label_by_ratio("mixture_correlation", found[1], {"trial", "source"});
-  label_by_ratio("fixed_gain_correlation", found[2], {"trial", "attended", "source"});
-  label_by_ratio("fixed_gain_ami", ami_of(found[2].movedim(-1, 1)), {"trial"});
+  label_by_ratio(results, "fixed_gain_correlation", correlation, {"trial", "attended", "source"},
+                 ratios_db[0].has_value());
+  label_by_ratio(results, "fixed_gain_ami", ami_of(correlation), {"trial"}, ratios_db[0].has_value());
 }
 
 }  // namespace cocktail::attention

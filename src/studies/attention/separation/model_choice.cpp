@@ -98,7 +98,8 @@ models::Model read_chosen(const ModelChoice& choice) {
   models::Model model = models::read_network(choice.path);
   const std::string held = model.variant().name();
   const std::string wanted = Name(choice.variant).network;
-  if (choice.repeat > 0 || !choice.pair.empty() || (!wanted.empty() && wanted != held)) {
+  if (choice.repeat > 0 || !choice.pair.empty() || (!wanted.empty() && wanted != held) ||
+      choice.variant.find('=') != std::string::npos) {
     throw UserError(
         choice.path.string(),
         fmt::format("holds just one network, {}; leave out --variant, --repeat and --pair", held));
