@@ -7,6 +7,9 @@ target_compile_options(cocktail_options INTERFACE
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_link_options(cocktail_options INTERFACE LINKER:--no-undefined)
 endif()
+# Each library was checked as it was linked. What it needs in turn, such as a site's MPI or CUDA, may lie where only its
+# own run path leads, and conda's linker does not follow those.
+target_link_options(cocktail_options INTERFACE LINKER:--allow-shlib-undefined)
 
 # cocktail_module(FOLDER [STATIC] [PUBLIC targets...] [PRIVATE targets...]) makes the library cocktail_<last part of
 # FOLDER> from the folder's sources. It is shared, so that the program and the networks use one copy, and it fails to

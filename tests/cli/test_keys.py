@@ -60,7 +60,7 @@ def test_every_setting_that_takes_a_list_enters_some_task_s_key(study, sweep, ta
         values = allowed.split(", ")
         if " to " in allowed:
             usual = float(default or 2)
-            values = [usual, usual // 2 if usual > 1 else usual / 2 or 2]
+            values = [usual, max(usual // 3, 1) if usual > 1 else usual / 2 or 2]
         assert task_count(sweep, settings | {key: "[" + ", ".join(map(str, values)) + "]"}) > alone, key
         checked.append(key)
     assert len(checked) > 7

@@ -37,7 +37,7 @@ def run_sweep(folder):
 
 
 def without_folder(text):
-    return Path(text).name if text.startswith("/") else text or "-"
+    return Path(text).name if text.startswith("/") else " ".join(text.split()) or "-"
 
 
 def describe(array):
