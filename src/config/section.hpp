@@ -31,7 +31,7 @@ class Section {
   [[noreturn]] void refuse(std::string_view problem) const { map_.refuse(problem); }
   void refuse_unknown_keys() const { map_.allow(keys_); }
 
- protected:
+  // The declarations.
   int64_t integer(const std::string& key, Range<int64_t> range, int64_t fallback, const Tasks& tasks = {});
   /// Without a default, it is empty unless it is given.
   std::optional<int64_t> optional_integer(const std::string& key, Range<int64_t> range,

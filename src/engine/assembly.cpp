@@ -45,7 +45,7 @@ std::vector<size_t> places_of(const Piece& piece, const store::Dimensions& dimen
 
 template <class T>
 std::vector<T> scatter(const std::vector<Piece>& pieces, const store::Dimensions& dimensions, size_t size,
-                       T gap) {
+                       const T& gap) {
   std::vector<T> whole(size, gap);
   for (const Piece& piece : pieces) {
     const std::vector<size_t> places = places_of(piece, dimensions);

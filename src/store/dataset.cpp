@@ -12,6 +12,8 @@ namespace {
 /// The attribute that lists the arrays of a saved Dataset.
 constexpr const char* kLabels = "labels";
 
+std::string path_of(const std::string& group, const std::string& name) { return group + "/" + name; }
+
 /// Reads values of the type that has this index in Values.
 template <size_t kType = 0>
 Values read_values(const Reader& file, const std::string& name, size_t type) {
@@ -76,7 +78,7 @@ void Dataset::save(Writer& file, const std::string& group) const {
     std::vector<std::string> names;
     std::vector<size_t> shape;
     for (const auto& [dimension, size] : array.dimensions) names.push_back(dimension), shape.push_back(size);
-    std::visit([&](const auto& values) { file.array(group + "/" + name, values, shape); }, array.values);
+    std::visit([&](const auto& values) { file.array(path_of(group, name), values, shape); }, array.values);
     labels[name] = {{"type", array.values.index()},
                     {"dimensions", names},
                     {"shape", shape},
@@ -90,7 +92,7 @@ Dataset Dataset::load(const Reader& file, const std::string& group) {
   Dataset dataset;
   const auto labels = nlohmann::json::parse(file.attribute<std::string>(group, kLabels));
   for (const auto& [name, label] : labels.items()) {
-    Array array{read_values(file, group + "/" + name, label["type"]), {}, label["units"], label["role"]};
+    Array array{read_values(file, path_of(group, name), label["type"]), {}, label["units"], label["role"]};
     for (size_t i = 0; i < label["shape"].size(); ++i)
       array.dimensions.push_back({label["dimensions"][i], label["shape"][i]});
     dataset.put(name, std::move(array));
@@ -101,12 +103,12 @@ Dataset Dataset::load(const Reader& file, const std::string& group) {
 void Dataset::publish(Writer& file, const std::string& group) const {
   for (const auto& [name, array] : arrays) {
     if (array.role != Array::Role::kScale) continue;
-    std::visit([&](const auto& labels) { file.scale(group + "/" + name, labels, array.units); },
+    std::visit([&](const auto& labels) { file.scale(path_of(group, name), labels, array.units); },
                array.values);
   }
   for (const auto& [name, array] : arrays) {
     if (array.role == Array::Role::kScale) continue;
-    const std::string path = group + "/" + name;
+    const std::string path = path_of(group, name);
     std::vector<std::string> dimensions;
     for (const Dimension& dimension : array.dimensions) dimensions.push_back(dimension.name);
     const bool is_attribute = array.role == Array::Role::kAttribute;

@@ -11,7 +11,7 @@ from scipy.io import wavfile
 
 from support.attention import SWEEP, open_results
 from support.programs import BUILD, command, run
-from support.voices import RATE_HZ, buzz
+from support.voices import RATE_HZ, buzz, long_buzz
 
 
 def timed(what, arguments):
@@ -20,6 +20,11 @@ def timed(what, arguments):
     seconds = time.perf_counter() - start
     print(f"| {what} | {seconds:.2f} s |", flush=True)
     return seconds
+
+
+def write_talker(path, pitch_hz):
+    wavfile.write(path, RATE_HZ, long_buzz(pitch_hz, 25))
+    return path
 
 
 def write_speech(path, pitches_hz, seconds):
@@ -58,8 +63,8 @@ print("| command | measured |\n|---|---|")
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     settings = {
-        "attention.talkers.sp1": write_speech(folder / "low.wav", [110], 25 * 60),
-        "attention.talkers.sp2": write_speech(folder / "high.wav", [230], 25 * 60),
+        "attention.talkers.sp1": write_talker(folder / "low.wav", 110),
+        "attention.talkers.sp2": write_talker(folder / "high.wav", 230),
         "attention.test_clips": 3,
         "attention.training": "{batch: 4, feature_steps: 5, clean_steps: 5, mixture_steps: 75}",
     }

@@ -11,7 +11,7 @@ from scipy.io import wavfile
 
 from benchmarks.bench_masking import make_study
 from support.programs import ROOT, command
-from support.voices import RATE_HZ, buzz
+from support.voices import RATE_HZ, long_buzz
 
 
 def print_peak(what, sweep, folder, settings):
@@ -35,7 +35,7 @@ with tempfile.TemporaryDirectory() as name:
         "attention.conditions": "[]",
     }
     for talker, pitch_hz in (("sp1", 110), ("sp2", 230)):
-        wavfile.write(folder / f"{talker}.wav", RATE_HZ, np.resize(buzz(pitch_hz, 60), 25 * 60 * RATE_HZ))
+        wavfile.write(folder / f"{talker}.wav", RATE_HZ, long_buzz(pitch_hz, 25))
         settings[f"attention.talkers.{talker}"] = folder / f"{talker}.wav"
     for variant, axes in (("n6k3m3", "{n: 6, k: 3, m: 3}"), ("n4k3m3, the largest", "{n: 4, k: 3, m: 3}")):
         what = f"{variant}, batch 10, 25 minutes a talker"

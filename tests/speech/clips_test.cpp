@@ -28,6 +28,7 @@ std::vector<int> kept(const std::vector<audio::Sound>& recordings) {
   const int64_t dropped = drop_non_speech(clips, kSpeechRateHz);
   EXPECT_EQ(dropped, count - std::ssize(clips));
   std::vector<int> numbers;
+  numbers.reserve(clips.size());
   for (const Clip& clip : clips) numbers.push_back(static_cast<int>(clip.spans[0].start_s));
   return numbers;
 }

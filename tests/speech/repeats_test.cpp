@@ -13,6 +13,7 @@ using testing::IsEmpty;
 
 std::vector<Signature> signatures_of(const std::vector<audio::Sound>& sounds) {
   std::vector<Signature> signatures;
+  signatures.reserve(sounds.size());
   for (const audio::Sound& sound : sounds) signatures.push_back(signature_of(sound.samples, sound.rate_hz));
   return signatures;
 }

@@ -18,6 +18,11 @@ def buzz(pitch_hz, seconds, seed=0):
     return (0.3 * loudness * harmonics + random.normal(0, 1e-3, time.size)).astype(np.float32)
 
 
+def long_buzz(pitch_hz, minutes):
+    """No minute repeats another, since speech that occurs twice is used once."""
+    return np.concatenate([buzz(pitch_hz, 60, minute) for minute in range(minutes)])
+
+
 def write_talker(folder, pitch_hz, seconds=25):
     folder.mkdir()
     for part in (2, 10):

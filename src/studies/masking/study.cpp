@@ -78,10 +78,12 @@ class MaskingStudy : public engine::Study {
                            [&] { return prepare_design(planner, settings_, key_); });
     planner.publish(kGroup, describe(*design_, settings_));
     plan_answers(planner, *design_, plan_masks(planner, *design_, settings_, key_), settings_, key_);
-    if (!settings_.power) return;
+    if (!settings_.power || !settings_.simulation) return;
+    const PowerSettings& power = *settings_.power;
+    const SimulationSettings& simulation = *settings_.simulation;
     pool_ = planner.once("masking pool", key_for("pool"),
-                         [&] { return prepare_pool(*design_, settings_, key_); });
-    plan_power(planner, *pool_, settings_, key_);
+                         [&] { return prepare_pool(*design_, settings_, power, simulation, key_); });
+    plan_power(planner, *pool_, settings_, power, simulation, key_);
   }
 
   void summarise(const std::string& group, const store::Dataset& results, std::ostream& out) const override {

@@ -99,11 +99,9 @@ int main(int argc, char** argv) {
   try {
     if (argc < 4) throw UserError("usage", "calibration_tool SWEEP FOLDER STUDIES [a.b=VALUE]...");
     const auto sweep = config::Setting::load(argv[1], {argv + 4, argv + argc});
-    std::optional<masking::Settings> settings;
     const config::Grid one_point(sweep["masking"], 1, [&](config::Grid& grid) {
-      settings = masking::Settings::read(sweep["masking"], grid);
+      masking::calibrate(sweep, masking::Settings::read(sweep["masking"], grid), argv[2], std::stoi(argv[3]));
     });
-    masking::calibrate(sweep, settings.value(), argv[2], std::stoi(argv[3]));
   } catch (const std::exception& error) {
     log::error(error.what());
     return 2;

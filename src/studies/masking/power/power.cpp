@@ -23,8 +23,8 @@ constexpr int64_t kStudiesPerTask = 500;
 /// Writes, for each study, whether each test found the effect, and r within strata at the start of the
 /// search.
 void simulate_block(TaskContext& context, const Design& pool, const Settings& settings,
-                    const SimulationSettings& point, int64_t first, int64_t count, RandomKey key) {
-  const PowerSettings& power = settings.power.value();
+                    const PowerSettings& power, const SimulationSettings& point, int64_t first, int64_t count,
+                    RandomKey key) {
   const WordPool measured{pool.words, read_overlaps(context), read_planted(context, point.measure)};
   std::vector<double> undirected, difference, correlation;
   for (int64_t index = 0; index < count; ++index) {
@@ -61,8 +61,8 @@ void average_blocks(TaskContext& context) {
 
 /// Adds the studies of one slope and size, and returns the task that averages them.
 engine::TaskId add_point(engine::Planner& planner, const Design& pool, const MaskTasks& masks,
-                         const Settings& settings, const SimulationSettings& point, RandomKey key) {
-  const PowerSettings& power = settings.power.value();
+                         const Settings& settings, const PowerSettings& power,
+                         const SimulationSettings& point, RandomKey key) {
   Fingerprint common = settings.key_for("power").add(point.key_for("power")).add(power.key_for("power"));
   common.add("point", std::tuple(point.slope, point.words_per_story, point.listeners))
       .add("strata", settings.strata)
@@ -85,8 +85,8 @@ engine::TaskId add_point(engine::Planner& planner, const Design& pool, const Mas
                      .settings = Fingerprint(common).add("studies", std::tuple(first, count)),
                      .inputs = {{"overlap", {masks.overlap}}, {"planted", masks.planted}},
                      .expected_seconds = seconds_each * static_cast<double>(count),
-                     .run = [=, &pool, &settings](TaskContext& context) {
-                       simulate_block(context, pool, settings, point, first, count, key);
+                     .run = [=, &pool, &settings, &power](TaskContext& context) {
+                       simulate_block(context, pool, settings, power, point, first, count, key);
                      }}));
   }
   return planner.add(std::move(mean));
@@ -94,9 +94,9 @@ engine::TaskId add_point(engine::Planner& planner, const Design& pool, const Mas
 
 }  // namespace
 
-Design prepare_pool(const Design& design, const Settings& settings, RandomKey key) {
-  SimulationSettings largest = settings.simulation.value();
-  largest.words_per_story = settings.power.value().words.back();
+Design prepare_pool(const Design& design, const Settings& settings, const PowerSettings& power,
+                    SimulationSettings largest, RandomKey key) {
+  largest.words_per_story = power.words.back();
   for (const Stories& stories : design.stimuli)
     simulated_checklist(largest, stories.transcripts, key);  // May refuse.
   Design pool{.stimuli = design.stimuli, .words = pool_words(largest, design.stimuli)};
@@ -104,9 +104,8 @@ Design prepare_pool(const Design& design, const Settings& settings, RandomKey ke
   return pool;
 }
 
-void plan_power(engine::Planner& planner, const Design& pool, const Settings& settings, RandomKey key) {
-  const PowerSettings& power = settings.power.value();
-  SimulationSettings point = settings.simulation.value();
+void plan_power(engine::Planner& planner, const Design& pool, const Settings& settings,
+                const PowerSettings& power, SimulationSettings point, RandomKey key) {
   point.foils = 0;  // They are in no test.
   planner.publish(kPowerGroup, store::Dataset()
                                    .scale("test", std::vector<std::string>{"undirected", "difference"})
@@ -124,7 +123,8 @@ void plan_power(engine::Planner& planner, const Design& pool, const Settings& se
         point.slope = power.slope[slope];
         point.words_per_story = power.words[words];
         point.listeners = power.listeners[listeners];
-        planner.publish(kPowerGroup, add_point(planner, pool, masks, settings, point, key.child("power")),
+        planner.publish(kPowerGroup,
+                        add_point(planner, pool, masks, settings, power, point, key.child("power")),
                         {.added = {{"slope", slope}, {"words", words}, {"listeners", listeners}}});
       }
     }
