@@ -29,7 +29,11 @@ def mixed(tiny, steps=40):
 def started(out, **how):
     """A run in the background. What is left of it at the end is killed."""
     process = subprocess.Popen(
-        command(SWEEP, out, **how), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        # Tests started with a shell's `&` would otherwise pass on that Ctrl-C is ignored.
+        ["env", "--default-signal=INT", *command(SWEEP, out, **how)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     try:
         yield process
