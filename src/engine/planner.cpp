@@ -2,6 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
+#include "core/thread_pool.hpp"
+
 namespace cocktail::engine {
 
 void Planner::plan_grid(const std::vector<Axis>& axes, size_t points,
@@ -48,6 +52,20 @@ TaskId Planner::prepare(Task task) {
     TaskContext::execute(workspace_, id, placement_, control);
   }
   return id;
+}
+
+std::vector<TaskId> Planner::prepare_all(std::vector<Task> tasks) {
+  std::vector<TaskId> ids;
+  std::set<TaskId> unfinished;
+  for (Task& task : tasks) {
+    if (!workspace_.finished(ids.emplace_back(add(std::move(task))))) unfinished.insert(ids.back());
+  }
+  const std::vector<TaskId> pending(unfinished.begin(), unfinished.end());
+  ThreadPool().run(pending.size(), threads_, [&](size_t i, int) {
+    TaskControl control;
+    TaskContext::execute(workspace_, pending[i], placement_, control);
+  });
+  return ids;
 }
 
 std::shared_ptr<const void> Planner::share(const std::string& key,

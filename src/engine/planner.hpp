@@ -38,6 +38,8 @@ class Planner {
   /// Adds a task and runs it at once, unless it is finished. This is for reading the user's files, when what
   /// they hold decides the other tasks: a UserError here stops the run before anything has started.
   TaskId prepare(Task task);
+  /// The same for many tasks of one core each, which run side by side.
+  std::vector<TaskId> prepare_all(std::vector<Task> tasks);
   /// The file of a prepared task.
   store::Reader read(TaskId id) const { return workspace_.read(id); }
 

@@ -52,6 +52,12 @@ json describe(const CueEncoder& encoder) {
           {"classes", encoder.classes}, {"embedding_size", kEmbeddingSize}, {"front_end", mel_front_end()}};
 }
 
+/// The cue encoders that are part of the network.
+json describe(Cue cue) {
+  if (cue == Cue::kActivity) return {{"type", "activity"}, {"rms", kVoiceRms}};
+  return {{"type", "voice_encoder"}, {"rms", kVoiceRms}, {"embedding_size", kEmbeddingSize}};
+}
+
 Variant read_variant(const json& given) {
   Variant variant{.k = given.at("k"),
                   .m = given.at("m"),
@@ -81,7 +87,11 @@ Description read_description(const json& given, const std::string& file) {
     require("architecture", describe(description.variant.emplace(read_variant(given.at("architecture")))));
     require("front_end", front_end());
   }
-  if (given.contains("cue_encoder")) {
+  const std::string type = given.value("/cue_encoder/type"_json_pointer, "");
+  if (description.variant && (type == "activity" || type == "voice_encoder")) {
+    description.variant->cue = type == "activity" ? Cue::kActivity : Cue::kEmbedding;
+    require("cue_encoder", describe(description.variant->cue));
+  } else if (given.contains("cue_encoder")) {
     const json& encoder = given.at("cue_encoder");
     description.cue_encoder = CueEncoder{{encoder.at("hidden"), encoder.at("layers")}, encoder.at("classes")};
     require("cue_encoder", describe(*description.cue_encoder));
@@ -91,6 +101,7 @@ Description read_description(const json& given, const std::string& file) {
     description.settings.emplace_back(key, value.get<std::string>());
   for (const json& span : training.at("spans"))
     description.spans.push_back({span.at("hash"), span.at("start_s"), span.at("end_s")});
+  description.heard = training.value("talkers", description.heard);
   return description;
 }
 
@@ -108,7 +119,9 @@ std::string to_json(const Description& description) {
   if (description.variant) {
     all["architecture"] = describe(*description.variant);
     all["front_end"] = front_end();
+    if (description.variant->cue != Cue::kTalker) all["cue_encoder"] = describe(description.variant->cue);
   }
+  if (!description.heard.empty()) all["training"]["talkers"] = description.heard;
   if (description.cue_encoder) all["cue_encoder"] = describe(*description.cue_encoder);
   return all.dump();
 }

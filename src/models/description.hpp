@@ -25,13 +25,15 @@ struct CueEncoder {
 struct Description {
   /// Empty in a file that holds only a cue encoder.
   std::optional<Variant> variant;
-  /// Empty in a file that holds only a network.
+  /// FeatureNet. Empty in a file that holds only a network, and where the variant's cue is speech.
   std::optional<CueEncoder> cue_encoder;
   /// One for each row of the network's `embeddings`.
   std::vector<std::string> talkers;
   TrainingSettings settings;
   /// All the sound that training read.
   std::vector<RecordingSpan> spans;
+  /// The talkers of a corpus whose sound that is.
+  std::vector<std::string> heard;
 };
 
 /// Adds the format number and this program's front end.

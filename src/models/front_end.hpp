@@ -11,6 +11,9 @@ inline constexpr int64_t kClipSamples = 4 * kRateHz;
 inline constexpr dsp::StftShape kStft{
     .window_samples = 1024, .hop_samples = 350, .first_bin = 19, .bins = kBins};
 
+/// The RMS level of each talker and each cue, for networks that are trained on many talkers.
+inline constexpr double kVoiceRms = 0.1;
+
 /// FeatureNet's input: 25 ms windows every 10 ms, of which it hears kFeatureFrames at a time.
 inline constexpr int64_t kMelBands = 40;
 inline constexpr int64_t kMelWindowSamples = 280;

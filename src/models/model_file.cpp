@@ -86,7 +86,8 @@ void check_tensors(const Model& model, const Variant& variant, const std::string
   }
   const auto backend = nn::make_backend({.portable = true});
   nn::StateDict expected = Network(variant, true, *backend).layers.state();
-  expected["embeddings"] = at::empty({std::ssize(model.description.talkers), kEmbeddingSize});
+  if (variant.cue == Cue::kTalker)
+    expected["embeddings"] = at::empty({std::ssize(model.description.talkers), kEmbeddingSize});
   for (const auto& [name, tensor] : expected) {
     if (!std::isfinite(tensor_like(name, tensor).sum().item<double>()))
       throw damaged(fmt::format("{} is not finite", name));

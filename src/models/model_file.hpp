@@ -11,7 +11,7 @@ namespace cocktail::models {
 
 struct Model {
   Description description;
-  /// The network's state, and its `embeddings` (talker, kEmbeddingSize).
+  /// The network's state, and if it was trained on a pair, its `embeddings` (talker, kEmbeddingSize).
   nn::StateDict network;
   /// FeatureNet's state, and the `mel_mean` and `mel_deviation` that standardise its input.
   nn::StateDict cue_encoder;

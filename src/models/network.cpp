@@ -1,81 +1,39 @@
 #include "models/network.hpp"
 
-#include <ATen/ops/addmm.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/empty_like.h>
-#include <ATen/ops/mm.h>
-#include <fmt/format.h>
 
 namespace cocktail::models {
 
-AttentionNet::AttentionNet(const Variant& variant, nn::ParameterSet& parameters)
-    : parameters_(parameters), stages_(variant.stages), channel_gates_(variant.controls.channel_gates) {
-  const auto add = [&](size_t stage, const char* part, const std::vector<int64_t>& inputs) {
-    const int64_t rows = channel_gates_ ? 1 : stages_[stage].frequency;
-    nn::ParameterSpec spec{.name = fmt::format("gates.{}.{}", stage, part),
-                           .sizes = {rows, stages_[stage].channels},
-                           .padded_sizes = {rows, nn::padded(stages_[stage].channels)},
-                           .order = {1, 0}};
-    for (const int64_t size : inputs) {
-      spec.order.push_back(std::ssize(spec.sizes));
-      spec.sizes.push_back(size);
-      spec.padded_sizes.push_back(size);
-    }
-    return &parameters.add(std::move(spec));
-  };
-  for (size_t stage = 0; stage < stages_.size(); ++stage) {
-    if (!variant.controls.gateless.contains(stage))
-      gates_.push_back({.stage = stage, .weight = add(stage, "weight", {kEmbeddingSize})});
-  }
-  for (Gate& gate : gates_) gate.bias = add(gate.stage, "bias", {});
-}
+using Mode = nn::Tape::Mode;
 
-at::Tensor AttentionNet::gains(const at::Tensor& embeddings) const {
-  return at::addmm(bias().value, embeddings, weight().value.view({-1, kEmbeddingSize}).t())
-      .sigmoid_()
-      .mul_(2);
-}
-
-at::Tensor AttentionNet::part_of(const at::Tensor& gains, const Gate& gate) const {
-  const at::Tensor& own = gate.bias->value;
-  return gains.narrow(1, own.storage_offset() - gates_[0].bias->value.storage_offset(), own.numel())
-      .unflatten(1, own.sizes());
-}
-
-std::vector<at::Tensor> AttentionNet::by_stage(const at::Tensor& gains) const {
-  std::vector<at::Tensor> parts(stages_.size());
-  for (const Gate& gate : gates_) {
-    const at::Tensor part = part_of(gains, gate);
-    parts[gate.stage] = channel_gates_ ? part.repeat({1, stages_[gate.stage].frequency, 1}) : part;
-  }
-  return parts;
-}
-
-void AttentionNet::backward(const at::Tensor& embeddings, const at::Tensor& gains,
-                            const at::Tensor& gains_gradient,
-                            const std::vector<at::Tensor>& stage_gradients) const {
-  if (channel_gates_) {  // Otherwise they are views of the whole.
-    for (const Gate& gate : gates_)
-      part_of(gains_gradient, gate).copy_(stage_gradients[gate.stage].sum(1, true));
-  }
-  const at::Tensor gradient = gains.addcmul(gains, gains, -0.5).mul_(gains_gradient);  // g′ = g - g²/2.
-  at::Tensor weight_gradient = weight().gradient.view({-1, kEmbeddingSize});
-  at::mm_out(weight_gradient, gradient.t(), embeddings);
-  bias().gradient.copy_(gradient.sum(0));
-}
-
-Network::Network(const Variant& variant, bool with_attention, nn::Backend& backend)
+Network::Network(const Variant& variant, bool with_attention, nn::Backend& backend, int64_t voices)
     : backend(backend),
       res_unet(variant, layers, backend.parameter_options()),
-      attention(with_attention ? std::make_unique<AttentionNet>(variant, layers.parameters) : nullptr),
+      layout(variant),
+      filters_(layers.filters),
       frozen_(with_attention && variant.controls.frozen) {
+  std::erase(filters_, &res_unet.output_filter());
+  if (with_attention) {
+    if (variant.cue == Cue::kActivity) {
+      activity_gates = std::make_unique<ActivityGates>(layout, layers.parameters);
+    } else {
+      attention_net = std::make_unique<AttentionNet>(layout, layers.parameters);
+    }
+    if (variant.cue == Cue::kEmbedding) voice_encoder = std::make_unique<VoiceEncoder>(layers, voices);
+    if (variant.cue != Cue::kTalker) mean_gains = layout.add(layers.statistics, "mean_gain");
+  }
   layers.allocate(backend.parameter_options(), backend.working());
 }
 
-std::vector<const nn::Parameter*> Network::hidden_filters() const {
-  if (frozen_) return {};
-  std::vector<const nn::Parameter*> filters = layers.filters;
-  std::erase(filters, &res_unet.output_filter());
-  return filters;
+const nn::Parameter& Network::first_gate_parameter() const {
+  return activity_gates ? activity_gates->first_parameter() : attention_net->first_parameter();
+}
+
+nn::Parameter Network::trainable() const {
+  const nn::Parameter& all = layers.parameters.all();
+  const int64_t start = frozen_ ? first_gate_parameter().value.storage_offset() : 0;
+  return all.slice(start, all.value.numel() - start);
 }
 
 at::Tensor Network::spectrogram(const nn::Tape& tape, const nn::Variable& decoded) const {
@@ -83,14 +41,11 @@ at::Tensor Network::spectrogram(const nn::Tape& tape, const nn::Variable& decode
 }
 
 std::vector<ResUnet::Skip> Network::encode(nn::Tape& tape, const at::Tensor& input,
-                                           const std::vector<at::Tensor>& gains,
-                                           const std::vector<at::Tensor>& gradients) const {
+                                           const Gating& gating) const {
   std::vector<ResUnet::Skip> outputs;
   nn::Variable x = tape.input(input);
   for (size_t stage = 0; stage < res_unet.stages(); ++stage) {
-    x = res_unet.encode(tape, stage, x);
-    if (!gains.empty() && gains[stage].defined())
-      x = tape.gate(x, gains[stage], gradients.empty() ? at::Tensor() : gradients[stage]);
+    x = gating(stage, res_unet.encode(tape, stage, x));
     outputs.push_back({x});
   }
   return outputs;
@@ -100,18 +55,37 @@ at::Tensor Network::recover(nn::Tape& tape, std::vector<ResUnet::Skip>& skips) c
   return spectrogram(tape, res_unet.decode(tape, skips));
 }
 
-at::Tensor Network::learn(const at::Tensor& input, const at::Tensor& target, const at::Tensor& embeddings,
-                          at::Tensor* output) const {
-  nn::Tape tape(backend, frozen_ ? nn::Tape::Mode::kFrozen : nn::Tape::Mode::kTraining);
-  at::Tensor gains, gains_gradient;
-  std::vector<at::Tensor> stage_gains, stage_gradients;
-  if (attention) {
-    gains = attention->gains(embeddings);
-    gains_gradient = at::empty_like(gains);
-    stage_gains = attention->by_stage(gains);
-    stage_gradients = attention->by_stage(gains_gradient);
+at::Tensor Network::gains(const at::Tensor& cues) const {
+  if (voice_encoder)
+    return attention_net->gains(voice_encoder->embed(backend, Mode::kInference, cues).embeddings);
+  if (attention_net) return attention_net->gains(cues);
+  nn::Tape tape(backend, Mode::kInference);
+  std::vector<at::Tensor> parts;
+  encode(tape, cues, [&](size_t stage, const nn::Variable& x) {
+    if (const auto* gate = layout.gate_of(stage))
+      parts.push_back(activity_gates->gains(*gate, x->value.data).flatten(1));
+    return x;
+  });
+  return at::cat(parts, 1);
+}
+
+/// The cues go through the encoder in one batch with the mixtures, so that a single backward pass sums the
+/// gradients of both, and the norms learn one set of statistics.
+std::vector<ResUnet::Skip> Network::encode_beside_cues(nn::Tape& tape, const Batch& batch) const {
+  std::vector<ResUnet::Skip> skips =
+      encode(tape, at::cat({batch.input, batch.cue}), [&](size_t stage, const nn::Variable& x) {
+        const auto* gate = layout.gate_of(stage);
+        return gate != nullptr ? activity_gates->gate(tape, *gate, x, batch.cued) : x;
+      });
+  for (size_t stage = 0; stage < skips.size(); ++stage) {
+    if (res_unet.decodes(stage))
+      skips[stage].output = tape.first_images(skips[stage].output, batch.input.size(0));
   }
-  std::vector<ResUnet::Skip> skips = encode(tape, input, stage_gains, stage_gradients);
+  return skips;
+}
+
+at::Tensor Network::fit(nn::Tape& tape, std::vector<ResUnet::Skip> skips, const at::Tensor& target,
+                        at::Tensor* output) const {
   const nn::Variable decoded = res_unet.decode(tape, skips);
   const at::Tensor recovered = spectrogram(tape, decoded);
   if (output != nullptr) *output = recovered;
@@ -120,8 +94,36 @@ at::Tensor Network::learn(const at::Tensor& input, const at::Tensor& target, con
   const at::Tensor gradient = error.mul(2.0 / static_cast<double>(error.numel()));
   res_unet.output_bias().gradient[0].copy_(gradient.sum());
   tape.backward(decoded, gradient);
-  if (attention) attention->backward(embeddings, gains, gains_gradient, stage_gradients);
   return error.square().mean();
+}
+
+at::Tensor Network::learn(const Batch& batch, at::Tensor* output) const {
+  nn::Tape tape(backend, frozen_ ? Mode::kFrozen : Mode::kTraining);
+  if (activity_gates) return fit(tape, encode_beside_cues(tape, batch), batch.target, output);
+  if (!attention_net)
+    return fit(tape, encode(tape, batch.input, [](size_t, const nn::Variable& x) { return x; }), batch.target,
+               output);
+
+  // The statistics of so few voices would make each one's embedding depend on the others in its batch.
+  std::optional<VoiceEncoder::Pass> voice;
+  if (voice_encoder) voice.emplace(voice_encoder->embed(backend, Mode::kFrozen, batch.cue));
+  const at::Tensor& embeddings = voice ? voice->embeddings : batch.cue;
+  const at::Tensor gains = attention_net->gains(embeddings);
+  const at::Tensor gradient = at::empty_like(gains);
+  const std::vector<at::Tensor> stage_gains = layout.by_stage(where_cued(gains, batch.cued));
+  const std::vector<at::Tensor> stage_gradients = layout.by_stage(gradient);
+  const auto gating = [&](size_t stage, const nn::Variable& x) {
+    return stage_gains[stage].defined() ? tape.gate(x, stage_gains[stage], stage_gradients[stage]) : x;
+  };
+  const at::Tensor loss = fit(tape, encode(tape, batch.input, gating), batch.target, output);
+
+  layout.collect(stage_gradients, gradient);
+  if (batch.cued.defined()) gradient.mul_(batch.cued);
+  const at::Tensor further = attention_net->backward(embeddings, gains, gradient);
+  if (voice)
+    voice_encoder->backward(*voice, batch.voices, batch.naming_weight,
+                            attention_net->embeddings_gradient(further));
+  return loss;
 }
 
 }  // namespace cocktail::models

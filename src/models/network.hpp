@@ -1,71 +1,70 @@
 #pragma once
 
+#include "models/gates.hpp"
 #include "models/res_unet.hpp"
+#include "models/voice_encoder.hpp"
 
 namespace cocktail::models {
 
-/// AttentionNet (§2.4): for each stage with a gate, gains of 2·sigmoid(linear(embedding)). The stages' layers
-/// lie end to end, and are computed as one.
-class AttentionNet {
- public:
-  AttentionNet(const Variant& variant, nn::ParameterSet& parameters);
-
-  nn::Parameter parameters() const { return parameters_.span(*gates_.front().weight, *gates_.back().bias); }
-  /// (batch, all gates' gains) from (batch, kEmbeddingSize).
-  at::Tensor gains(const at::Tensor& embeddings) const;
-  /// Such a tensor as (batch, frequency, channels) for each stage, and undefined for those without a gate.
-  std::vector<at::Tensor> by_stage(const at::Tensor& gains) const;
-  /// `stage_gradients` are by_stage(gains_gradient), filled in by a backward pass.
-  void backward(const at::Tensor& embeddings, const at::Tensor& gains, const at::Tensor& gains_gradient,
-                const std::vector<at::Tensor>& stage_gradients) const;
-
- private:
-  struct Gate {
-    size_t stage;
-    /// The bias is (frequency, channels), with just one row if the gate is over channels.
-    const nn::Parameter* weight;
-    const nn::Parameter* bias;
-  };
-
-  nn::Parameter weight() const { return parameters_.span(*gates_.front().weight, *gates_.back().weight); }
-  nn::Parameter bias() const { return parameters_.span(*gates_.front().bias, *gates_.back().bias); }
-  at::Tensor part_of(const at::Tensor& gains, const Gate& gate) const;
-
-  const nn::ParameterSet& parameters_;
-  std::vector<Stage> stages_;
-  bool channel_gates_;
-  std::vector<Gate> gates_;
+/// Examples to learn from. Spectrograms are (batch, frequency, time).
+struct Batch {
+  at::Tensor input;
+  at::Tensor target;
+  /// Embeddings for Cue::kTalker, and otherwise spectrograms. It is unused without attention.
+  at::Tensor cue;
+  /// (batch, 1): 0 for an example that gets no attention, and otherwise 1. Undefined if all get it.
+  at::Tensor cued;
+  /// For Cue::kEmbedding: whose voice each cue is (batch), and the weight of the cross-entropy of naming it.
+  at::Tensor voices;
+  double naming_weight = 0;
 };
 
-/// A variant's ResUnet and, unless it is for the clean phase, its AttentionNet.
+/// A variant's ResUnet and, unless it is for the clean phase, all that turns a cue into gains.
 class Network {
  public:
-  Network(const Variant& variant, bool with_attention, nn::Backend& backend);
+  /// `voices` is for the VoiceEncoder.
+  Network(const Variant& variant, bool with_attention, nn::Backend& backend, int64_t voices = 0);
 
   /// What training changes.
-  nn::Parameter trainable() const { return frozen_ ? attention->parameters() : layers.parameters.all(); }
-  /// The filters among those, except the output's, which has a single row.
-  std::vector<const nn::Parameter*> hidden_filters() const;
-  /// Sets all gradients of the mean squared error, and returns that. Spectrograms are (batch, frequency,
-  /// time), and `embeddings` is unused without attention. `output`, if given, gets the recovered
+  nn::Parameter trainable() const;
+  /// The ResUnet's filters among those, except the output's, which has a single row.
+  std::vector<const nn::Parameter*> hidden_filters() const {
+    return frozen_ ? decltype(filters_)() : filters_;
+  }
+  /// The gates' parameters come after the ResUnet's, and before the voice encoder's.
+  const nn::Parameter& first_gate_parameter() const;
+
+  /// Sets all gradients, and returns the mean squared error. `output`, if given, gets the recovered
   /// spectrograms.
-  at::Tensor learn(const at::Tensor& input, const at::Tensor& target, const at::Tensor& embeddings,
-                   at::Tensor* output = nullptr) const;
-  /// Each stage's output. `gains` and `gradients` are as from AttentionNet::by_stage(), or empty.
-  std::vector<ResUnet::Skip> encode(nn::Tape& tape, const at::Tensor& input,
-                                    const std::vector<at::Tensor>& gains,
-                                    const std::vector<at::Tensor>& gradients = {}) const;
+  at::Tensor learn(const Batch& batch, at::Tensor* output = nullptr) const;
+  /// (batch, all gains) for cues as in a Batch, with the norms' running statistics in use.
+  at::Tensor gains(const at::Tensor& cues) const;
+
+  /// Turns a stage's output into what the next stage and the decoder get.
+  using Gating = std::function<nn::Variable(size_t stage, const nn::Variable& x)>;
+  std::vector<ResUnet::Skip> encode(nn::Tape& tape, const at::Tensor& input, const Gating& gating) const;
   /// The spectrograms that the decoder makes of the stages' outputs.
   at::Tensor recover(nn::Tape& tape, std::vector<ResUnet::Skip>& skips) const;
 
   nn::Backend& backend;
   nn::Layers layers;
   ResUnet res_unet;
-  std::unique_ptr<const AttentionNet> attention;
+  GateLayout layout;
+  /// Each is null unless the variant's cue needs it.
+  std::unique_ptr<const AttentionNet> attention_net;
+  std::unique_ptr<const ActivityGates> activity_gates;
+  std::unique_ptr<const VoiceEncoder> voice_encoder;
+  /// Where the cue is speech: the mean of the training talkers' gains, which is among the statistics.
+  std::optional<GateLayout::Parameters> mean_gains;
 
  private:
   at::Tensor spectrogram(const nn::Tape& tape, const nn::Variable& decoded) const;
+  std::vector<ResUnet::Skip> encode_beside_cues(nn::Tape& tape, const Batch& batch) const;
+  /// Decodes, and retraces the tape.
+  at::Tensor fit(nn::Tape& tape, std::vector<ResUnet::Skip> skips, const at::Tensor& target,
+                 at::Tensor* output) const;
 
+  std::vector<const nn::Parameter*> filters_;
   bool frozen_;
 };
 

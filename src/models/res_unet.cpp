@@ -61,7 +61,7 @@ nn::Variable ResUnet::Up::operator()(nn::Tape& tape, const nn::Variable& x, Skip
 }
 
 ResUnet::ResUnet(const Variant& variant, nn::Layers& layers, const at::TensorOptions& options)
-    : encoder_(variant.stages.size()), decoder_(variant.stages.size()) {
+    : skips_(variant.controls.skips), encoder_(variant.stages.size()), decoder_(variant.stages.size()) {
   for (size_t i = 0; i < stages(); ++i) {
     const Stage stage = variant.stages[i];
     const Stage below = i > 0 ? variant.stages[i - 1] : Stage{.channels = 1};

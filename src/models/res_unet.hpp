@@ -23,6 +23,8 @@ class ResUnet {
   nn::Variable encode(nn::Tape& tape, size_t stage, nn::Variable x) const;
   /// From all stages' gated outputs to the spectrogram, before adding output_bias().
   nn::Variable decode(nn::Tape& tape, std::vector<Skip>& skips) const;
+  /// Whether decode() reads this stage's output.
+  bool decodes(size_t stage) const { return stage + 1 == stages() || skips_; }
   const nn::Parameter& output_filter() const { return *output_; }
   const nn::Parameter& output_bias() const { return *output_bias_; }
 
@@ -77,6 +79,7 @@ class ResUnet {
     std::optional<Up> up;
   };
 
+  bool skips_;
   std::vector<EncoderStage> encoder_;
   std::vector<DecoderStage> decoder_;
   const nn::Parameter* output_;

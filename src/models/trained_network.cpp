@@ -1,16 +1,16 @@
 #include "models/trained_network.hpp"
 
-#include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 
-#include <algorithm>
+#include "models/front_end.hpp"
+#include "models/spectrogram.hpp"
 
 namespace cocktail::models {
 namespace {
 
 constexpr size_t kNobody = SIZE_MAX;
 
-/// Walks the tree in which each stage attends to one of the talkers or to nobody.
+/// Walks the tree in which each stage gets one of the kinds of attention, or none.
 struct ConditionTree {
   struct Run {
     size_t condition;
@@ -42,7 +42,7 @@ struct ConditionTree {
   const Network& network;
   const std::vector<GatedStages>& conditions;
   const TrainedNetwork::Recovered& recovered;
-  /// For each talker or kNobody, and each stage; undefined for a gain of 1.
+  /// For each kind of attention or kNobody, and each stage; undefined for a gain of 1.
   std::map<size_t, std::vector<at::Tensor>> gains;
   std::vector<ResUnet::Skip> skips;
 };
@@ -53,46 +53,57 @@ TrainedNetwork::TrainedNetwork(const Model& model, const nn::BackendChoice& choi
     : variant_(model.variant()), backend_(nn::make_backend(choice)), network_(variant_, true, *backend_) {
   network_.layers.load(model.network);
   network_.layers.use_running_statistics();
-  const at::Tensor talkers =
-      network_.attention->gains(model.network.at("embeddings").to(parameter_options()));
-  gains_ = at::cat({talkers, talkers.mean(0, true)});
+  if (network_.mean_gains) {
+    mean_gains_ = network_.mean_gains->all().value.unsqueeze(0);
+  } else {
+    talkers_gains_ = network_.gains(model.network.at("embeddings").to(parameter_options()));
+    mean_gains_ = talkers_gains_.mean(0, true);
+  }
 }
 
-std::vector<at::Tensor> TrainedNetwork::gains(size_t row, int64_t batch) const {
-  return network_.attention->by_stage(gains_[static_cast<int64_t>(row)].expand({batch, -1}));
+at::Tensor TrainedNetwork::attend_to_talker(size_t talker) const {
+  return talkers_gains_.narrow(0, static_cast<int64_t>(talker), 1);
+}
+
+at::Tensor TrainedNetwork::attend_to_cues(const at::Tensor& cues) const {
+  return network_.gains(spectrogram_of(stfts_of(at_voice_level(cues)).to(parameter_options())));
 }
 
 void TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<GatedStages>& conditions,
-                             Unattended unattended, const std::vector<size_t>& talkers,
+                             Unattended unattended, const std::vector<at::Tensor>& attention,
                              const Recovered& recovered) const {
   const int64_t batch = mixtures.size(0);
   ConditionTree tree{network_, conditions, recovered};
-  for (const size_t talker : talkers) tree.gains[talker] = gains(talker, batch);
-  if (unattended == Unattended::kMean) tree.gains[kNobody] = gains(gains_.size(0) - 1, batch);
+  for (size_t attended = 0; attended < attention.size(); ++attended)
+    tree.gains[attended] = by_stage(attention[attended], batch);
+  if (unattended == Unattended::kMean) tree.gains[kNobody] = by_stage(mean_gains_, batch);
   tree.gains[kNobody].resize(variant_.stages.size());
   std::vector<ConditionTree::Run> runs;
   for (size_t condition = 0; condition < conditions.size(); ++condition) {
-    for (const size_t talker : talkers) runs.push_back({condition, talker});
+    for (size_t attended = 0; attended < attention.size(); ++attended) runs.push_back({condition, attended});
   }
   nn::Tape tape(*backend_, nn::Tape::Mode::kInference);
   tree.descend(tape, tape.input(mixtures), runs);
 }
 
-at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<size_t>& talkers) const {
-  std::vector<at::Tensor> each(talkers.size());
-  recover(mixtures, {variant_.has_gate()}, Unattended::kOne, talkers,
-          [&](size_t, size_t attended, const at::Tensor& spectrograms) {
-            each[std::ranges::find(talkers, attended) - talkers.begin()] = spectrograms;
-          });
+at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures,
+                                   const std::vector<at::Tensor>& attention) const {
+  std::vector<at::Tensor> each(attention.size());
+  recover(mixtures, {variant_.has_gate()}, Unattended::kOne, attention,
+          [&](size_t, size_t attended, const at::Tensor& spectrograms) { each[attended] = spectrograms; });
   return at::stack(each, 1);
 }
 
-std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms, size_t attended) const {
+std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms,
+                                                 const at::Tensor& attention) const {
   nn::Tape tape(*backend_, nn::Tape::Mode::kInference);
+  const std::vector<at::Tensor> gains = by_stage(attention, spectrograms.size(0));
   std::vector<at::Tensor> stages;
-  for (const ResUnet::Skip& stage :
-       network_.encode(tape, spectrograms, gains(attended, spectrograms.size(0))))
-    stages.push_back(stage.output->value.data);
+  network_.encode(tape, spectrograms, [&](size_t stage, const nn::Variable& x) {
+    nn::Variable output = gains[stage].defined() ? tape.gate(x, gains[stage]) : x;
+    stages.push_back(output->value.data);
+    return output;
+  });
   return stages;
 }
 

@@ -3,7 +3,6 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/stack.h>
-#include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 
 #include <numbers>
@@ -13,30 +12,25 @@
 
 namespace cocktail::models {
 
-at::Tensor first_talkers_mask(const TrainedNetwork& network, const at::Tensor& stfts) {
-  // The mean |X|² of two clips of speech that each peak at 1, which is the level that training mixes at.
-  constexpr double kTrainingPower = 27;
+at::Tensor attended_mask(const TrainedNetwork& network, const at::Tensor& stfts, const Listening& listening) {
+  // The mean |X|² of the mixtures in training: two clips of speech that each peak at 1, or are at kVoiceRms.
+  const double training_power = network.variant().cue == Cue::kTalker ? 27 : 12;
   const at::Tensor powers = stfts.to(at::kDouble).square().sum({1, 3}).div(kBins);
   const at::Tensor sounding_power = powers.sum(1).div(powers.gt(0).sum(1));  // Padding does not count.
-  const at::Tensor gains = sounding_power.div(kTrainingPower).rsqrt().nan_to_num(1);
-  const at::Tensor level = stfts.mul(gains.view({-1, 1, 1, 1})).to(network.parameter_options());
-  const at::Tensor recovered = network.recover(spectrogram_of(level), {0, 1});
+  const at::Tensor gains = sounding_power.div(training_power).rsqrt().nan_to_num(1);
+  const at::Tensor mixtures =
+      spectrogram_of(stfts.mul(gains.view({-1, 1, 1, 1})).to(network.parameter_options()));
+  if (!listening.rival.defined()) {
+    const at::Tensor recovered = network.recover(mixtures, {listening.target}).squeeze(1);
+    return recovered.sub(mixtures).mul_(std::numbers::ln10 / 2).exp_().clamp_max_(1);
+  }
+  const at::Tensor recovered = network.recover(mixtures, {listening.target, listening.rival});
   // With amplitudes a = 10^(s / 2), this is a1 / (a1 + a2).
   return recovered.select(1, 0).sub(recovered.select(1, 1)).mul_(std::numbers::ln10 / 2).sigmoid_();
 }
 
-at::Tensor waveforms_of(const at::Tensor& stfts, int64_t samples) {
-  dsp::Stft transform(kStft);
-  std::vector<at::Tensor> waveforms;
-  for (const at::Tensor& stft : stfts.to(at::kCPU, at::kFloat).contiguous().unbind()) {
-    const std::span cells(static_cast<const std::complex<float>*>(stft.data_ptr()), stft.numel() / 2);
-    waveforms.push_back(at::tensor(transform.inverse(cells, samples)));
-  }
-  return at::stack(waveforms);
-}
-
 std::vector<float> attended_voice(const TrainedNetwork& network, std::span<const float> mixture,
-                                  size_t talker) {
+                                  const Listening& listening) {
   constexpr int64_t kWindowsAtOnce = 4;
   const int64_t frames =
       std::max<int64_t>(kFrames, static_cast<int64_t>(mixture.size() / kStft.hop_samples) + 1);
@@ -57,14 +51,13 @@ std::vector<float> attended_voice(const TrainedNetwork& network, std::span<const
     std::vector<at::Tensor> batch;
     for (int64_t window = first; window < std::min(first + kWindowsAtOnce, windows); ++window)
       batch.push_back(within(stft, 1, window));
-    const at::Tensor masks = first_talkers_mask(network, at::stack(batch));
+    const at::Tensor masks = attended_mask(network, at::stack(batch), listening);
     for (int64_t i = 0; i < masks.size(0); ++i) {
       within(mask, 1, first + i).addcmul_(masks[i], fade);
       within(weight, 0, first + i).add_(fade);
     }
   }
   mask.div_(weight);
-  if (talker == 1) mask.neg_().add_(1);
   stft.mul_(mask.unsqueeze(-1));
   return transform.inverse(cells, mixture.size());
 }

@@ -5,15 +5,18 @@
 /// From recovered spectrograms to sound. STFTs are (batch, kBins, frames, 2).
 namespace cocktail::models {
 
-/// (batch, kBins, kFrames): talker 0's share of the amplitudes that the network recovers for talkers 0 and 1.
-/// Talker 1 has the rest. The mixtures may be at any level.
-at::Tensor first_talkers_mask(const TrainedNetwork& network, const at::Tensor& stfts);
+/// Whom to extract, as TrainedNetwork takes attention.
+struct Listening {
+  at::Tensor target;
+  /// The only other talker, if that is known. The two voices then add up to the mixture.
+  at::Tensor rival;
+};
 
-/// (batch, samples), on the CPU.
-at::Tensor waveforms_of(const at::Tensor& stfts, int64_t samples);
+/// (batch, kBins, kFrames): the target's share of each cell's amplitude. The mixtures may be at any level.
+at::Tensor attended_mask(const TrainedNetwork& network, const at::Tensor& stfts, const Listening& listening);
 
-/// Talker 0's or talker 1's part of a mixture of any length at kRateHz, within the network's band.
+/// The target's part of a mixture of any length at kRateHz, within the network's band.
 std::vector<float> attended_voice(const TrainedNetwork& network, std::span<const float> mixture,
-                                  size_t talker);
+                                  const Listening& listening);
 
 }  // namespace cocktail::models

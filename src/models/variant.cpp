@@ -26,6 +26,7 @@ std::string Variant::base_name() const { return fmt::format("n{}k{}m{}", stages.
 
 std::string Variant::name() const {
   std::string name = base_name();
+  if (cue == Cue::kActivity) name += "-activity";
   if (!controls.skips) name += "-noskips";
   if (controls.frozen) name += "-frozen";
   if (controls.channel_gates) name += "-channels";

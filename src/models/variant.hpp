@@ -34,16 +34,27 @@ struct Controls {
   std::set<size_t> gateless;
 };
 
+/// What tells a network whom to attend to.
+enum class Cue {
+  /// The fixed embedding of one of the talkers that it was trained on, as in the paper.
+  kTalker,
+  /// Speech of any talker, which a VoiceEncoder embeds.
+  kEmbedding,
+  /// Speech of any talker, which the network's own encoder hears.
+  kActivity,
+};
+
 /// One network of Kuo et al.: n stages, with k ResBlocks in each of the encoder and m in each of the decoder.
 struct Variant {
   std::vector<Stage> stages;
   int64_t k;
   int64_t m;
   Controls controls;
+  Cue cue = Cue::kTalker;
 
   /// "n6k3m3".
   std::string base_name() const;
-  /// The same with its controls, as in "n6k3m3-noskips-frozen-channels-S5S6".
+  /// The same with its controls, as in "n6k3m3-activity-noskips-frozen-channels-S5S6".
   std::string name() const;
   /// 1 or 0 for each stage.
   std::vector<uint8_t> has_gate() const;

@@ -11,6 +11,16 @@ double spread(int64_t fan_in) { return 1 / std::sqrt(static_cast<double>(fan_in)
 
 }  // namespace
 
+void Norm::use_running_statistics() const {
+  const at::Tensor deviation = running_variance->value.add(kNormEpsilon).sqrt();
+  const at::Tensor scale = weight->value.div(deviation);
+  state[kMean].copy_(running_mean->value);
+  state[kInverseDeviation].copy_(deviation.reciprocal());
+  state[kScale].copy_(scale);
+  state[kShift].copy_(bias->value.sub(running_mean->value.mul(scale)));
+  if (residual_bias != nullptr) state[kShift].add_(residual_bias->value);
+}
+
 const Parameter& Layers::convolution(const std::string& name, int64_t in, int64_t out, int64_t taps,
                                      int64_t fan_in) {
   return add_filter({.name = name + ".weight",
@@ -66,12 +76,7 @@ void Layers::initialise(RandomKey key) {
 }
 
 void Layers::use_running_statistics() const {
-  for (const Norm& norm : norms_) {
-    const at::Tensor scale = norm.weight->value.div(norm.running_variance->value.add(kNormEpsilon).sqrt());
-    norm.state[kScale].copy_(scale);
-    norm.state[kShift].copy_(norm.bias->value.sub(norm.running_mean->value.mul(scale)));
-    if (norm.residual_bias != nullptr) norm.state[kShift].add_(norm.residual_bias->value);
-  }
+  for (const Norm& norm : norms_) norm.use_running_statistics();
 }
 
 StateDict Layers::state() const {

@@ -19,6 +19,9 @@ struct Norm {
   const Parameter* running_variance;
   /// (kNormRows, channels): the coefficients of the pass in progress.
   at::Tensor state;
+
+  /// Sets those from the running statistics and the parameters as they are now.
+  void use_running_statistics() const;
 };
 
 /// Makes a network's layers, with PyTorch's names and initial distributions, and holds their tensors.

@@ -5,6 +5,7 @@
 #include <ATen/ops/zeros_like.h>
 
 #include <cmath>
+#include <ranges>
 
 namespace cocktail::nn {
 
@@ -26,10 +27,24 @@ Optimiser::Optimiser(Backend& backend, Parameter parameters, std::span<const dou
   rates_ = at::tensor(rates, at::kDouble).view({steps(), 3}).to(backend.parameter_options());
 }
 
+void Optimiser::scale_rate_from(const Parameter& first, double factor) {
+  groups_[first.value.storage_offset() - parameters_.value.storage_offset()] =
+      at::tensor({factor, 1.0, factor}, at::kDouble).to(backend_.parameter_options());
+}
+
 void Optimiser::step(const at::Tensor& loss) {
   const at::Tensor rates = current(rates_);
   muon_.step(rates[2]);
-  backend_.adam(parameters_, mean_, square_, rates);  // This also refreshes the working copy of the whole.
+  int64_t end = mean_.numel();
+  const auto adam_from = [&](int64_t start, const at::Tensor& own_rates) {
+    // This also refreshes the working copy.
+    if (start < end)
+      backend_.adam(parameters_.slice(start, end - start), mean_.slice(0, start, end),
+                    square_.slice(0, start, end), own_rates);
+    end = start;
+  };
+  for (const auto& [start, factors] : std::views::reverse(groups_)) adam_from(start, rates.mul(factors));
+  adam_from(0, rates);
   losses_.index_copy_(0, step_, loss.view({1}));
   step_.add_(1);
 }

@@ -15,6 +15,10 @@ class Optimiser {
   /// filters lie within it.
   Optimiser(Backend& backend, Parameter parameters, std::span<const double> learning_rates, Muon muon = {});
 
+  /// Multiplies Adam's rate by `factor`, from this parameter to the last. A call that starts further on
+  /// overrides that.
+  void scale_rate_from(const Parameter& first, double factor);
+
   /// The coming step's row of a table with a row for each step.
   at::Tensor current(const at::Tensor& table) const { return table.index_select(0, step_).squeeze(0); }
   /// Applies the parameters' gradients and records the loss.
@@ -32,6 +36,8 @@ class Optimiser {
   Backend& backend_;
   Parameter parameters_;
   Muon muon_;
+  /// Where each run of parameters with a rate of its own begins, and the factors for a row of rates_.
+  std::map<int64_t, at::Tensor> groups_;
   at::Tensor mean_;
   at::Tensor square_;
   at::Tensor rates_;

@@ -24,15 +24,15 @@ at::Tensor as_in_pytorch(at::Tensor stored, const ParameterSpec& spec) {
   return spec.order.empty() ? stored : stored.permute(spec.order);
 }
 
-Parameter slice(const Parameter& whole, int64_t start, int64_t length) {
-  return {whole.value.narrow(0, start, length), whole.gradient.narrow(0, start, length),
-          whole.working.narrow(0, start, length)};
-}
-
 }  // namespace
 
 void Parameter::refresh() const {
   if (working.data_ptr() != value.data_ptr()) working.copy_(value);
+}
+
+Parameter Parameter::slice(int64_t start, int64_t length) const {
+  return {value.narrow(0, start, length), gradient.narrow(0, start, length),
+          working.narrow(0, start, length)};
 }
 
 const Parameter& ParameterSet::add(ParameterSpec spec) {
@@ -49,7 +49,7 @@ void ParameterSet::allocate(const at::TensorOptions& options, const at::TensorOp
 
   int64_t start = 0;
   for (auto& [spec, parameter] : entries_) {
-    const Parameter flat = slice(all_, start, c10::multiply_integers(spec.padded_sizes));
+    const Parameter flat = all_.slice(start, c10::multiply_integers(spec.padded_sizes));
     parameter = {flat.value.view(spec.used_sizes), flat.gradient.view(spec.used_sizes),
                  flat.working.view(spec.used_sizes)};
     start += stored_size(spec);
@@ -72,7 +72,7 @@ void ParameterSet::initialise(RandomKey key) {
 
 Parameter ParameterSet::span(const Parameter& first, const Parameter& last) const {
   const int64_t start = first.value.storage_offset();
-  return slice(all_, start, last.value.storage_offset() + last.value.numel() - start);
+  return all_.slice(start, last.value.storage_offset() + last.value.numel() - start);
 }
 
 int64_t ParameterSet::count() const {

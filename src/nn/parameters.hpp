@@ -22,6 +22,8 @@ struct Parameter {
 
   /// Call it after changing the value in place.
   void refresh() const;
+  /// Part of a vector.
+  Parameter slice(int64_t start, int64_t length) const;
 };
 
 struct ParameterSpec {

@@ -1,13 +1,17 @@
 #include "nn/tape.hpp"
 
+#include <ATen/ops/ones.h>
+
 #include "core/errors.hpp"
 
 namespace cocktail::nn {
 
 Variable Tape::input(const at::Tensor& image) {
   const at::Tensor data =
-      backend_.allocate({image.size(0), image.size(1), image.size(2), kChannelGroup}).zero_();
-  data.select(3, 0).copy_(image);
+      image.dim() == 4
+          ? backend_.allocate(image.sizes()).copy_(image)
+          : backend_.allocate({image.size(0), image.size(1), image.size(2), kChannelGroup}).zero_();
+  if (image.dim() == 3) data.select(3, 0).copy_(image);
   return std::make_shared<Node>(Node{.value = {data}, .wants_gradient = false});
 }
 
@@ -19,8 +23,9 @@ at::Tensor Tape::output(const Variable& variable) const {
 Variable Tape::convolve(const Variable& x, const Parameter& filter, const Tail& tail) {
   return apply(
       x, tail, [&](const Epilogue& epilogue) { return backend_.convolve(x->value, filter, epilogue); },
-      [this, &filter](const Prologue& gradient, const Prologue& value, const Epilogue* epilogue) {
-        return backend_.convolve_backward(gradient, value, filter, epilogue);
+      [&backend = backend_, &filter](const Prologue& gradient, const Prologue& value,
+                                     const Epilogue* epilogue) {
+        return backend.convolve_backward(gradient, value, filter, epilogue);
       });
 }
 
@@ -28,18 +33,41 @@ Variable Tape::resize(const Variable& x, const Resize& resize, const Tail& tail)
   return apply(
       x, tail,
       [&](const Epilogue& epilogue) { return backend_.resample(x->value, resize.forward, epilogue); },
-      [this, &resize](const Prologue& gradient, const Prologue&, const Epilogue* epilogue) {
-        return epilogue != nullptr ? backend_.resample(gradient, resize.backward, *epilogue) : at::Tensor();
+      [&backend = backend_, &resize](const Prologue& gradient, const Prologue&, const Epilogue* epilogue) {
+        return epilogue != nullptr ? backend.resample(gradient, resize.backward, *epilogue) : at::Tensor();
       });
 }
 
-Variable Tape::gate(const Variable& x, const at::Tensor& gains, const at::Tensor& gains_gradient) {
+Variable Tape::gate(const Variable& x, const at::Tensor& gains, const at::Tensor& gains_gradient,
+                    const std::function<at::Tensor()>& through_gains) {
   return apply(
       x, {}, [&](const Epilogue& epilogue) { return backend_.gate(x->value, gains, epilogue); },
-      [this, gains, gains_gradient](const Prologue& gradient, const Prologue& value,
-                                    const Epilogue* epilogue) {
-        backend_.gate_backward(gradient, value, gains_gradient);
-        return epilogue != nullptr ? backend_.gate(gradient, gains, *epilogue) : at::Tensor();
+      [=, &backend = backend_](const Prologue& gradient, const Prologue& value, const Epilogue* epilogue) {
+        backend.gate_backward(gradient, value, gains_gradient);
+        if (epilogue == nullptr) return at::Tensor();
+        Epilogue own = *epilogue;
+        if (through_gains) {
+          ensure(!own.addend.defined(), "a variable that makes its own gains has another reader");
+          backend.finish_backward();
+          own.addend = through_gains();
+        }
+        return backend.gate(gradient, gains, own);
+      });
+}
+
+Variable Tape::first_images(const Variable& x, int64_t count) {
+  ensure(x->value.norm == nullptr, "only a stored variable can be cut");
+  return apply(
+      x, {}, [&](const Epilogue&) { return x->value.data.narrow(0, 0, count); },
+      [&backend = backend_, count](const Prologue& gradient, const Prologue& value,
+                                   const Epilogue* epilogue) {
+        const at::Tensor whole = backend.allocate(value.data.sizes());
+        whole.slice(0, 0, count).copy_(gradient.data);
+        whole.slice(0, count).zero_();
+        // A gate of ones does nothing but run the epilogue.
+        const at::Tensor ones =
+            at::ones({whole.size(0), whole.size(1), whole.size(3)}, backend.parameter_options());
+        return backend.gate({whole}, ones, *epilogue);
       });
 }
 

@@ -63,17 +63,22 @@ class Tape {
 
   Tape(Backend& backend, Mode mode) : backend_(backend), mode_(mode) {}
 
-  /// Makes a one-channel variable of (batch, height, width).
+  /// Makes a variable of (batch, height, width, padded channels), or a one-channel one of the first three.
   Variable input(const at::Tensor& image);
-  /// The reverse of input().
+  /// A one-channel variable as (batch, height, width).
   at::Tensor output(const Variable& variable) const;
 
   Variable convolve(const Variable& x, const Parameter& filter, const Tail& tail = {});
   Variable resize(const Variable& x, const Resize& resize, const Tail& tail = {});
-  /// `gains_gradient` is set by backward().
-  Variable gate(const Variable& x, const at::Tensor& gains, const at::Tensor& gains_gradient = {});
+  /// `gains_gradient` is set by backward(). If the gains were made from x, `through_gains` is called as soon
+  /// as that is so, and returns the further gradient that x gets in that way. x may then have no other
+  /// reader.
+  Variable gate(const Variable& x, const at::Tensor& gains, const at::Tensor& gains_gradient = {},
+                const std::function<at::Tensor()>& through_gains = {});
+  /// The first `count` images of the batch.
+  Variable first_images(const Variable& x, int64_t count);
 
-  /// Sets all parameters' gradients, given that of output(variable).
+  /// Sets all parameters' gradients, given that of a stored variable, in a form that input() takes.
   void backward(const Variable& variable, const at::Tensor& gradient);
 
  private:

@@ -5,23 +5,6 @@
 namespace cocktail::speech {
 namespace {
 
-/// Deals training clips from one shuffled deck after another.
-class Deck {
- public:
-  Deck(int64_t clips, RandomKey key) : clips_(clips), key_(key) {}
-
-  int64_t deal() {
-    if (dealt_ % clips_ == 0) order_ = shuffled_indices(clips_, key_.child("epoch", dealt_ / clips_));
-    return Split::kFirstTraining + order_[dealt_++ % clips_];
-  }
-
- private:
-  int64_t clips_;
-  RandomKey key_;
-  int64_t dealt_ = 0;
-  std::vector<int64_t> order_;
-};
-
 /// Of the `count` clips that begin `from_end` before each talker's end.
 MixtureTable draw_trials(const Split& split, int64_t from_end, int64_t count, RandomKey key) {
   const int64_t talkers = std::ssize(split.clips);
@@ -36,12 +19,24 @@ MixtureTable draw_trials(const Split& split, int64_t from_end, int64_t count, Ra
 
 }  // namespace
 
-MixtureTable MixtureTable::rows(size_t first, size_t count) const {
-  const auto part = std::span(clips).subspan(first * sources, std::min(count, size() - first) * sources);
-  return {sources, {part.begin(), part.end()}};
+int64_t Deck::deal() {
+  if (dealt_ % count_ == 0) order_ = shuffled_indices(count_, key_.child("epoch", dealt_ / count_));
+  return order_[dealt_++ % count_];
 }
 
-std::string MixtureTable::hash() const { return hash_values<ClipId>(clips); }
+MixtureTable MixtureTable::rows(size_t first, size_t count) const {
+  const auto part = [&](std::span<const ClipId> all) {
+    if (!all.empty()) all = all.subspan(first * sources, std::min(count, size() - first) * sources);
+    return std::vector(all.begin(), all.end());
+  };
+  return {sources, part(clips), part(cues)};
+}
+
+std::string MixtureTable::hash() const {
+  std::vector<ClipId> all = clips;
+  all.insert(all.end(), cues.begin(), cues.end());
+  return hash_values<ClipId>(all);
+}
 
 MixtureTable draw_test_trials(const Split& split, RandomKey key) {
   return draw_trials(split, split.test, split.test, key);
@@ -62,7 +57,7 @@ MixtureTable draw_examples(const Split& split, int64_t count, RandomKey key) {
     const int64_t target = example % talkers;
     for (int64_t source = 0; source < talkers; ++source) {
       const int64_t talker = (target + source) % talkers;
-      examples.clips.push_back({talker, decks[target * talkers + talker].deal()});
+      examples.clips.push_back({talker, Split::kFirstTraining + decks[target * talkers + talker].deal()});
     }
   }
   return examples;

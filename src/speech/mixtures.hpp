@@ -17,6 +17,8 @@ struct ClipId {
 struct MixtureTable {
   size_t sources;
   std::vector<ClipId> clips;
+  /// For each of those, other speech of its talker. It is empty if the network knows the talkers already.
+  std::vector<ClipId> cues;
 
   size_t size() const { return clips.size() / sources; }
   std::span<const ClipId> operator[](size_t row) const {
@@ -25,6 +27,20 @@ struct MixtureTable {
   /// Up to `count` rows.
   MixtureTable rows(size_t first, size_t count) const;
   std::string hash() const;
+};
+
+/// Deals the numbers below a count, from one shuffled deck after another.
+class Deck {
+ public:
+  Deck(int64_t count, RandomKey key) : count_(count), key_(key) {}
+
+  int64_t deal();
+
+ private:
+  int64_t count_;
+  RandomKey key_;
+  int64_t dealt_ = 0;
+  std::vector<int64_t> order_;
 };
 
 /// How each talker's clips are used: the first for enrolment, the last `test` for testing, the `validation`

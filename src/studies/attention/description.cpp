@@ -1,6 +1,6 @@
 #include "studies/attention/description.hpp"
 
-#include <cmath>
+#include <algorithm>
 
 namespace cocktail::attention {
 namespace {
@@ -32,40 +32,8 @@ store::Dataset shared_scales(const Settings& settings, size_t trials) {
   if (!ratios.empty()) results.scale("tmr_db", ratios, "dB");
   std::vector<std::string> pairs(settings.pairs.size());
   std::ranges::transform(settings.pairs, pairs.begin(), &Pair::name);
-  if (!pairs[0].empty()) results.scale("pair", pairs);
+  if (!pairs.empty() && !pairs[0].empty()) results.scale("pair", pairs);
   return results;
-}
-
-store::Dataset describe_pair(const Pair& pair, const std::array<Corpus, 2>& corpora,
-                             const speech::Split& split, const speech::MixtureTable& trials,
-                             const engine::Planner& planner) {
-  std::vector<std::string> files(trials.clips.size());
-  std::vector<double> offsets(files.size());
-  std::vector<double> level_ratios(trials.size());
-  for (size_t talker = 0; talker < 2; ++talker) {
-    const store::Reader corpus = planner.read(corpora[talker].task);
-    const auto file = corpus.array<int64_t>("file");
-    const auto offset = corpus.array<double>("offset_s");
-    const auto rms = corpus.array<double>("rms");
-    for (size_t trial = 0; trial < trials.size(); ++trial) {
-      const int64_t clip = trials[trial][talker].clip;
-      files[2 * trial + talker] = corpora[talker].files[file[clip]];
-      offsets[2 * trial + talker] = offset[clip];
-      level_ratios[trial] += (talker == 0 ? 20 : -20) * std::log10(rms[clip]);
-    }
-  }
-  const store::Dimension source{"source", 2};
-  const store::Dimension trial{"trial", trials.size()};
-  const auto& [first, second] = pair.talkers;
-  return store::Dataset()
-      .array("talker", std::array{first.name, second.name}, {source})
-      .array("voice", std::array{first.voice, second.voice}, {source})
-      .array("training_clips", std::array{split.training(0), split.training(1)}, {source})
-      .array("dropped_clips", std::array{corpora[0].dropped, corpora[1].dropped}, {source})
-      .array("repeated_sound", std::array{corpora[0].repeated_s, corpora[1].repeated_s}, {source}, "s")
-      .array("trial_file", files, {trial, source})
-      .array("trial_offset", offsets, {trial, source}, "s")
-      .array("trial_level_ratio", level_ratios, {trial}, "dB");
 }
 
 store::Dataset describe_variant(const Settings& settings, const models::Variant& variant) {
@@ -82,6 +50,8 @@ store::Dataset describe_variant(const Settings& settings, const models::Variant&
       .attribute("skips", int64_t{variant.controls.skips ? 1 : 0})
       .attribute("frozen", int64_t{variant.controls.frozen ? 1 : 0})
       .attribute("gates", std::string(variant.controls.channel_gates ? "channels" : "frequency"));
+  if (variant.cue != models::Cue::kTalker)
+    results.attribute("cue", std::string(variant.cue == models::Cue::kActivity ? "activity" : "embedding"));
   add_conditions("", make_conditions(variant.has_gate(), settings.conditions), results);
   if (!settings.profile_steps.empty()) {
     std::vector<int64_t> steps(settings.profile_steps.begin(), settings.profile_steps.end());

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "models/front_end.hpp"
+#include "studies/attention/corpus/many_talkers.hpp"
 #include "studies/attention/corpus/pair.hpp"
 #include "studies/attention/description.hpp"
 #include "studies/attention/separation/model_choice.hpp"
@@ -35,38 +36,40 @@ models::TrainingSettings recorded(const Fingerprint& settings) {
   return {values.begin(), values.end()};
 }
 
-/// Plans the tasks of one pair of talkers. All pairs share one key, so that each gives what it would in a
-/// sweep of its own.
-class PairPlanner {
+/// Plans the tasks of a corpus, or of one pair of talkers. All pairs share one key, so that each gives what
+/// it would in a sweep of its own.
+class MaterialPlanner {
  public:
-  PairPlanner(const Settings& settings, size_t index, RandomKey key, engine::Planner& planner)
+  MaterialPlanner(const Settings& settings, size_t pair, RandomKey key, engine::Planner& planner)
       : settings_(settings),
-        pair_(settings.pairs[index]),
         key_(key),
         planner_(planner),
-        corpora_(prepare_pair(pair_.talkers, planner)),
-        split_(split_clips(settings, pair_, corpora_)),
-        trials_(speech::draw_test_trials(split_, key.child("trials"))),
+        material_(settings.corpus ? corpus_material(settings, key, planner)
+                                  : pair_material(settings, settings.pairs[pair], key, planner)),
         precision_(precision_of(settings, planner)) {
-    if (!pair_.name.empty()) pair_place_.emplace("pair", index);
+    if (settings.corpus || settings.pairs[pair].name.empty()) return;
+    folder_ = settings.pairs[pair].name + "/";
+    pair_place_.emplace("pair", pair);
   }
 
-  size_t trials() const { return trials_.size(); }
+  const Material& material() const { return material_; }
 
   void plan() const {
-    publish(kGroup, describe_pair(pair_, corpora_, split_, trials_, planner_));
-    const TaskId features = add_features();
-    publish(kGroup, features);
-    planner_.publish_weights(folder() + kFeatureNetName, features);
+    publish(kGroup, material_.description);
+    const Inputs first_phase = split_ ? plan_features(*split_) : plan_voice_encoder();
     publish(kGroup, add_baseline("baselines", {}, BaselineTask{trials_, settings_.ratios_db}));
-    publish(kGroup,
-            add_baseline("fixed-gain", with_split({}), FixedGainTask{split_, trials_, settings_.ratios_db}));
+    if (split_)
+      publish(kGroup, add_baseline("fixed-gain", with_split({}),
+                                   FixedGainTask{*split_, trials_, settings_.ratios_db}));
     for (const models::Variant& variant : settings_.variants) {
-      for (int64_t repeat = 0; repeat < settings_.repeats; ++repeat) plan_network(variant, repeat, features);
+      for (int64_t repeat = 0; repeat < settings_.repeats; ++repeat)
+        plan_network(variant, repeat, variant.cue == models::Cue::kActivity ? Inputs() : first_phase);
     }
   }
 
  private:
+  using Inputs = decltype(engine::Task::inputs);
+
   /// One training seed of one variant.
   struct Network {
     const models::Variant& variant;
@@ -74,8 +77,6 @@ class PairPlanner {
     std::string name;
     TaskId task = 0;
   };
-
-  std::string folder() const { return pair_.name.empty() ? "" : pair_.name + "/"; }
 
   void publish(const std::string& group, std::variant<TaskId, store::Dataset> source,
                Place place = {}) const {
@@ -89,11 +90,12 @@ class PairPlanner {
   }
 
   Fingerprint with_split(Fingerprint settings) const {
-    return settings.add("attention.test_clips", split_.test)
-        .add("attention.validation_clips", split_.validation);
+    if (!split_) return settings;
+    return settings.add("attention.test_clips", split_->test)
+        .add("attention.validation_clips", split_->validation);
   }
 
-  TaskId add_features() const {
+  Inputs plan_features(const speech::Split& split) const {
     const int64_t hidden = settings_.feature_net.hidden;
     const int64_t weights =
         4 * hidden * (models::kMelBands + (2 * settings_.feature_net.layers - 1) * hidden);
@@ -101,11 +103,42 @@ class PairPlanner {
     const Fingerprint declared = with_split(settings_.key_for("features"));
     const RandomKey key = key_.child("features");
     // LibTorch's LSTM rounds differently on different numbers of threads, so it gets one.
-    return add({.name = "features",
-                .kind = "features",
-                .settings = Fingerprint(declared).add("seed", key.value()),
-                .expected_seconds = 1 + static_cast<double>(examples) * static_cast<double>(weights) * 1e-8,
-                .run = FeatureTask{settings_, split_, key, recorded(declared)}});
+    const TaskId task =
+        add({.name = "features",
+             .kind = "features",
+             .settings = Fingerprint(declared).add("seed", key.value()),
+             .inputs = {{"corpus", without_validation()}},
+             .expected_seconds = 1 + static_cast<double>(examples) * static_cast<double>(weights) * 1e-8,
+             .run = FeatureTask{settings_, split, key, recorded(declared)}});
+    publish(kGroup, task);
+    planner_.publish_weights(folder_ + kFeatureNetName, task);
+    return {{"features", {task}}};
+  }
+
+  Inputs plan_voice_encoder() const {
+    const int64_t steps = settings_.training.cue_steps;
+    if (steps == 0 ||
+        std::ranges::count(settings_.variants, models::Cue::kEmbedding, &models::Variant::cue) == 0)
+      return {};
+    const RandomKey key = key_.child("voice-encoder");
+    const TaskId task =
+        add({.name = "voice encoder",
+             .kind = "voice-encoder",
+             .settings = settings_.key_for("voice-encoder")
+                             .add(settings_.key_for("speeds"))
+                             .add("attention.training.precision", name_of(precision_))
+                             .add("seed", key.value()),
+             .inputs = {{"corpus", without_validation()}},
+             .expected_seconds = 0.2 + 0.07 * static_cast<double>(steps),
+             .resource = engine::Resource::kSpareCores,
+             .run = VoiceEncoderTask{settings_, material_.talkers.names.size(), precision_, key}});
+    publish(kGroup, task);
+    return {{"voice-encoder", {task}}};
+  }
+
+  std::vector<TaskId> without_validation() const {
+    return {material_.training_inputs.begin(),
+            material_.training_inputs.begin() + std::ssize(material_.talkers.names)};
   }
 
   TaskId add_baseline(const std::string& kind, Fingerprint settings,
@@ -114,27 +147,27 @@ class PairPlanner {
     for (const TargetToMasker ratio : settings_.ratios_db) {
       if (ratio) settings.add("attention.tmr_db", *ratio);
     }
-    return planner_.add({.name = "attention/" + folder() + kind,
+    return planner_.add({.name = "attention/" + folder_ + kind,
                          .kind = kind,
                          .settings = settings,
-                         .inputs = {{"corpus", {corpora_[0].task, corpora_[1].task}}},
+                         .inputs = {{"corpus", material_.test_inputs}},
                          .expected_seconds = 0.5,
                          .run = std::move(run)});
   }
 
-  void plan_network(const models::Variant& variant, int64_t repeat, TaskId features) const {
+  void plan_network(const models::Variant& variant, int64_t repeat, Inputs first_phase) const {
     Network network{variant, repeat,
                     variant.name() + (settings_.repeats > 1 ? fmt::format("/{}", repeat) : "")};
     engine::Task mixture = training(network, true);
-    mixture.inputs["features"] = {features};
+    mixture.inputs.merge(first_phase);
     if (settings_.training.clean_steps > 0) {
       mixture.inputs["clean"] = {add(training(network, false))};
       publish(network, mixture.inputs["clean"][0]);
     }
     network.task = add(std::move(mixture));
     publish(network, network.task);
-    planner_.publish_weights(
-        folder() + variant.name() + (repeat == 0 ? "" : fmt::format("-repeat{}", repeat)), network.task);
+    planner_.publish_weights(folder_ + variant.name() + (repeat == 0 ? "" : fmt::format("-repeat{}", repeat)),
+                             network.task);
 
     publish(network,
             add_test(network, "separation", "separation", {}, 2, SeparationTask{{trials_, precision_}}));
@@ -148,8 +181,8 @@ class PairPlanner {
     for (size_t first = 0; first < trials_.size(); first += kTrialsPerTask) plan_block(network, first);
   }
 
-  /// Phase 2 or 3, without its inputs. What a phase does not use stays out of its key, so controls of the
-  /// gates share their clean phase.
+  /// Phase 2 or 3, without the earlier phases as inputs. What a phase does not use stays out of its key, so
+  /// controls of the gates share their clean phase.
   engine::Task training(const Network& network, bool on_mixtures) const {
     const models::Variant& variant = network.variant;
     const models::Controls& controls = variant.controls;
@@ -158,7 +191,15 @@ class PairPlanner {
     const RandomKey key = key_.child(variant.base_name(), network.repeat);
     Fingerprint declared = settings_.key_for(kind).add("attention.training.precision", name_of(precision_));
     if (settings_.training.optimiser == "muon") declared.add(settings_.key_for("muon"));
-    if (on_mixtures && split_.validation > 0) declared.add(settings_.key_for("validation"));
+    if (!split_) declared.add(settings_.key_for("speeds"));
+    for (const auto& [tag, applies] : {std::pair{"validation", material_.validation.size() > 0},
+                                       {"uncued", settings_.training.uncued > 0},
+                                       {"corpus", !split_},
+                                       {"voice-encoder", variant.cue == models::Cue::kEmbedding},
+                                       {"embedding", variant.cue == models::Cue::kEmbedding},
+                                       {"activity", variant.cue == models::Cue::kActivity}}) {
+      if (on_mixtures && applies) declared.add(settings_.key_for(tag));
+    }
 
     Fingerprint settings = with_split(declared).add("seed", key.value());
     settings.add("stages", variant.stage_table())
@@ -169,17 +210,21 @@ class PairPlanner {
     if (on_mixtures) {
       settings.add("frozen", controls.frozen).add("channel_gates", controls.channel_gates);
       settings.add("gateless", controls.gateless).add("attention.profile_steps", settings_.profile_steps);
-      validation = speech::draw_validation_trials(split_, key_.child("validation"));
+      validation = material_.validation;
+      if (!split_)
+        settings.add("validation trials", validation.hash())
+            .add("talkers", hash_bytes(fmt::to_string(material_.talkers.names)));
     }
     const int64_t steps = on_mixtures ? settings_.training.mixture_steps : settings_.training.clean_steps;
     return {.name = network.name + "/" + kind,
             .kind = kind,
             .settings = settings,
+            .inputs = {{"corpus", on_mixtures ? material_.training_inputs : without_validation()}},
             .expected_seconds = 0.2 + static_cast<double>(steps * settings_.training.batch) *
                                           kStepsPerForward * variant.forward_seconds(),
             .resource = engine::Resource::kSpareCores,
-            .run = TrainingTask{settings_, variant, on_mixtures, split_, validation, precision_, key,
-                                recorded(declared)},
+            .run = TrainingTask{settings_, variant, on_mixtures, material_.talkers, validation, precision_,
+                                key, recorded(declared)},
             .family = variant.base_name()};
   }
 
@@ -257,17 +302,16 @@ class PairPlanner {
     return add({.name = network.name + "/" + label,
                 .kind = kind,
                 .settings = settings.add("trials", run.test.trials.hash()),
-                .inputs = {{"network", {network.task}}},
+                .inputs = {{"corpus", material_.test_inputs}, {"network", {network.task}}},
                 .expected_seconds = 0.05 + passes * static_cast<double>(run.test.trials.size()) *
                                                network.variant.forward_seconds(),
                 .run = run,
                 .family = network.variant.base_name()});
   }
 
-  /// Adds a task that runs a network, described as for a CPU and without the corpora.
+  /// Adds a task that runs a network, described as for a CPU.
   TaskId add(engine::Task task) const {
-    task.name = "attention/" + folder() + task.name;
-    task.inputs["corpus"] = {corpora_[0].task, corpora_[1].task};
+    task.name = "attention/" + folder_ + task.name;
     if (planner_.has_gpu()) {
       task.resource = engine::Resource::kGpu;
       task.expected_seconds = 0.2 + task.expected_seconds / kGpuSpeedUp;
@@ -276,12 +320,13 @@ class PairPlanner {
   }
 
   const Settings& settings_;
-  const Pair& pair_;
   RandomKey key_;
   engine::Planner& planner_;
-  std::array<Corpus, 2> corpora_;
-  speech::Split split_;
-  speech::MixtureTable trials_;
+  Material material_;
+  const std::optional<speech::Split>& split_ = material_.talkers.split;
+  const speech::MixtureTable& trials_ = material_.trials;
+  /// "ben+anna/", if the sweep has `pairs`.
+  std::string folder_;
   nn::Precision precision_;
   std::optional<std::pair<std::string, size_t>> pair_place_;
 };
@@ -290,15 +335,17 @@ class PairPlanner {
 
 void plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planner) {
   size_t trials = 0;
-  for (size_t pair = 0; pair < settings.pairs.size(); ++pair) {
-    const PairPlanner pair_planner(settings, pair, key, planner);
-    pair_planner.plan();
-    trials = std::max(trials, pair_planner.trials());
+  size_t validation_trials = 0;
+  for (size_t pair = 0; pair < std::max<size_t>(settings.pairs.size(), 1); ++pair) {
+    const MaterialPlanner own(settings, pair, key, planner);
+    own.plan();
+    trials = std::max(trials, own.material().trials.size());
+    validation_trials = own.material().validation.size();
   }
   const store::Dataset scales = shared_scales(settings, trials);
   store::Dataset study = scales;
   study.attribute("precision", name_of(precision_of(settings, planner)))
-      .attribute("validation_clips", settings.validation_clips);
+      .attribute("validation_clips", static_cast<int64_t>(validation_trials));
   if (settings.unattended.size() == 1)
     study.attribute("unattended_gain", kUnattendedNames[fmt::underlying(settings.unattended[0])]);
   planner.publish(kGroup, study);

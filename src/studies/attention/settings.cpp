@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "audio/synthesis.hpp"
+#include "core/errors.hpp"
 #include "studies/attention/variant_settings.hpp"
 
 namespace cocktail::attention {
@@ -15,6 +16,12 @@ using config::Setting;
 
 constexpr size_t kMaxPairs = 1000;
 constexpr size_t kMaxProfileSteps = 32;
+
+std::array<double, 2> read_trim(const Setting& section) {
+  const std::vector<Setting> trim = section["trim_s"].items("[0, 0]");
+  if (trim.size() != 2) section["trim_s"].refuse("needs two times in seconds, [head, tail]");
+  return {trim[0].number({0, 3600}), trim[1].number({0, 3600})};
+}
 
 TalkerSettings read_talker(const Setting& section, const std::string& name) {
   const Setting source = section["talkers"][name];
@@ -32,10 +39,55 @@ TalkerSettings read_talker(const Setting& section, const std::string& name) {
   if (const Setting enrolment = section["enrolment"][name]; enrolment.given()) {
     talker.enrolment = enrolment.path();
   }
-  const std::vector<Setting> trim = section["trim_s"].items("[0, 0]");
-  if (trim.size() != 2) section["trim_s"].refuse("needs two times in seconds, [head, tail]");
-  talker.trim_s = {trim[0].number({0, 3600}), trim[1].number({0, 3600})};
+  talker.trim_s = read_trim(section);
   return talker;
+}
+
+/// Folders or, if `may_count`, a number.
+TalkerGroup read_group(const Setting& given, bool may_count) {
+  TalkerGroup group{given.name()};
+  if (!given.given()) return group;
+  if (may_count && !given.is_list() && std::regex_match(given.text(), std::regex(R"([-+]?[\d.]*\d)"))) {
+    group.count = given.integer({2, 10'000});
+  } else {
+    for (const Setting& item : given.some_items()) group.folders.push_back(item.path());
+  }
+  return group;
+}
+
+CorpusSettings read_corpus(const Setting& section, const Settings& settings) {
+  for (const char* key : {"talkers", "pairs", "enrolment"}) {
+    if (section[key].given())
+      section[key].refuse("is for a pair of talkers, and cannot go with attention.corpus; remove one");
+  }
+  const Setting corpus = section["corpus"].allow({"train", "validation", "test", "sex"});
+  for (const char* key : {"train", "test"}) {
+    if (corpus[key].given()) continue;
+    corpus[key].refuse(fmt::format("is missing; name a folder of talkers' folders, as in --set {}=FOLDER",
+                                   corpus[key].name()));
+  }
+  if (settings.validation_clips > 0 && !corpus["validation"].given())
+    section["validation_clips"].refuse(
+        "needs talkers; set attention.corpus.validation to a folder or a number");
+  CorpusSettings read{read_group(corpus["train"], false), read_group(corpus["validation"], true),
+                      read_group(corpus["test"], true)};
+  if (corpus["sex"].given()) read.sex = corpus["sex"].path();
+  read.trim_s = read_trim(section);
+  return read;
+}
+
+/// Refuses a setting with one of these tags, unless it has its default.
+void refuse_idle(const Settings& settings, const std::vector<std::string>& tags, const std::string& reason) {
+  const Setting nothing = Setting::parse("attention: {}")["attention"];
+  config::Grid(nothing, 1, [&](config::Grid& grid) {
+    const auto defaults = config::read<Settings>(nothing, grid);
+    for (const std::string& tag : tags) {
+      const Fingerprint given = settings.key_for(tag);
+      const auto changed = std::ranges::mismatch(given.entries(), defaults.key_for(tag).entries()).in1;
+      if (changed != given.entries().end())
+        throw UserError(changed->first, "would have no effect, since " + reason);
+    }
+  });
 }
 
 void check_training(const Settings& settings) {
@@ -45,6 +97,14 @@ void check_training(const Settings& settings) {
       std::ranges::any_of(optimisers, [](const Setting& one) { return one.text() == "muon"; });
   if (!has_muon && training.muon_learning_rate != TrainingSettings::kMuonLearningRate)
     training["muon_learning_rate"].refuse("would have no effect; set `optimiser: muon` too, or leave it out");
+  if (training.min_tmr_db > training.max_tmr_db) training["min_tmr_db"].refuse("is above max_tmr_db");
+  if (training.speeds.front() > 1) training["speeds"].refuse("has no speed of 1 or less; add one");
+  if (settings.corpus) {
+    refuse_idle(settings, {"features"}, "a corpus has no FeatureNet; leave it out");
+  } else {
+    refuse_idle(settings, {"speeds", "corpus", "voice-encoder", "embedding", "activity"},
+                "it is for attention.corpus; leave it out");
+  }
   const auto frozen = [](const models::Variant& variant) { return variant.controls.frozen; };
   if (training.clean_steps == 0 && std::ranges::any_of(settings.variants, frozen))
     training["clean_steps"].refuse("is 0, so a frozen variant would never be trained; raise it");
@@ -113,7 +173,7 @@ std::vector<std::array<std::string, 2>> read_pairs(const Setting& section) {
 
 /// Planning lists every network's tasks, and gathering holds a variant's results in memory.
 void refuse_too_many_tests(const Setting& section, const Settings& settings, const config::Grid& grid) {
-  size_t copies = settings.pairs.size();
+  size_t copies = std::max<size_t>(settings.pairs.size(), 1);
   for (const Axis& axis : grid.axes()) copies = std::min<size_t>(copies * axis.size(), 1'000'000'000);
   constexpr double kMaxTests = 1e8;
   constexpr size_t kMaxNetworks = 100'000;
@@ -146,9 +206,10 @@ Settings read_settings(const Setting& section, config::Grid& grid) {
   grid.reserve({"selectivity"});
   settings.variants = read_variants(section);
   read_tests(section, settings);
+  if (section["corpus"].given()) settings.corpus = read_corpus(section, settings);
   check_training(settings);
-  const auto pairs = read_pairs(section);
-  for (const auto& [first, second] : pairs) {
+  for (const auto& [first, second] :
+       settings.corpus ? decltype(read_pairs(section))() : read_pairs(section)) {
     settings.pairs.push_back({section["pairs"].given() ? fmt::format("{}+{}", first, second) : "",
                               {read_talker(section, first), read_talker(section, second)}});
   }

@@ -33,9 +33,26 @@ struct Pair {
   std::array<TalkerSettings, 2> talkers;
 };
 
-/// The three phases of training are the tasks "features", "clean" and "mixture". What is declared for "muon"
-/// counts in the last two if they use it, and what is declared for "validation" in the last if it has clips
-/// for that.
+/// Some of a corpus's talkers: those in these folders, or so many of the training talkers.
+struct TalkerGroup {
+  /// "attention.corpus.test", for messages.
+  std::string key;
+  std::vector<std::filesystem::path> folders;
+  int64_t count = 0;
+};
+
+struct CorpusSettings {
+  TalkerGroup train;
+  TalkerGroup validation;
+  TalkerGroup test;
+  std::optional<std::filesystem::path> sex;
+  std::array<double, 2> trim_s{};
+};
+
+/// The three phases of training are the tasks "features" (for a corpus, "voice-encoder"), "clean" and
+/// "mixture". The other tags count only where they apply: "muon" in the last two phases, "speeds" in all
+/// phases of a corpus, and the rest in the last phase, if it has validation trials, uncued examples, a
+/// corpus, or that kind of cue.
 struct TrainingSettings : config::Section {
   static constexpr int64_t kMaxSteps = 1'000'000;
   static constexpr config::Range<double> kRates{1e-8, 1};
@@ -51,6 +68,18 @@ struct TrainingSettings : config::Section {
   int64_t feature_steps = integer("feature_steps", {0, kMaxSteps}, 100, {"features"});
   int64_t feature_batch = integer("feature_batch", {2, 256}, 10, {"features"});
   double feature_learning_rate = number("feature_learning_rate", kRates, 1e-4, {"features"});
+  double uncued = number("uncued", {0, 0.9}, 0, {"uncued"});
+  std::vector<double> speeds = numbers("speeds", {0.7, 1.4}, "[0.9, 1, 1.1]", {"speeds"});
+  double min_tmr_db = number("min_tmr_db", {-30, 30}, -5, {"corpus"});
+  double max_tmr_db = number("max_tmr_db", {-30, 30}, 5, {"corpus"});
+  double further_talkers = number("further_talkers", {0, 1}, 0, {"corpus"});
+  double noise = number("noise", {0, 1}, 0, {"corpus"});
+  double colouring_db = number("colouring_db", {0, 20}, 3, {"corpus", "voice-encoder"});
+  int64_t cue_steps = integer("cue_steps", {0, kMaxSteps}, 1000, {"voice-encoder"});
+  double cue_learning_rate = number("cue_learning_rate", kRates, 2e-4, {"embedding"});
+  double naming_weight = number("naming_weight", {0, 100}, 0.01, {"embedding"});
+  double gate_learning_rate = number("gate_learning_rate", kRates, 5e-4, {"embedding"});
+  double activity_learning_rate = number("activity_learning_rate", kRates, 0.02, {"activity"});
   int64_t validations = count("validations", {1, 1000}, 10, {"validation"});
   /// The keys hold what `auto` comes to.
   std::string precision = choice("precision", {"auto", "fp32", "bf16"}, "auto");
@@ -74,10 +103,12 @@ struct Settings : config::Section {
   FeatureNetSettings feature_net = section<FeatureNetSettings>("feature_net");
   TrainingSettings training = section<TrainingSettings>("training");
   /// read_settings() fills the members below from these.
-  Keys own_forms = others({"talkers", "pairs", "enrolment", "trim_s", "variants", "stages", "conditions",
-                           "unattended", "tmr_db", "profile_steps"});
+  Keys own_forms = others({"talkers", "corpus", "pairs", "enrolment", "trim_s", "variants", "stages",
+                           "conditions", "unattended", "tmr_db", "profile_steps"});
 
+  /// Either these or a corpus.
   std::vector<Pair> pairs;
+  std::optional<CorpusSettings> corpus;
   std::vector<models::Variant> variants;
   ConditionFamilies conditions;
   std::vector<models::Unattended> unattended;

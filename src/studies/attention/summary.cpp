@@ -13,10 +13,11 @@ using Indices = std::map<std::string, size_t>;
 /// The places at which a variant is summarised, each with what it adds to the variant's name.
 std::vector<std::pair<std::string, Indices>> rows_of(const Settings& settings) {
   std::vector<std::pair<std::string, Indices>> rows;
-  for (size_t pair = 0; pair < settings.pairs.size(); ++pair) {
+  for (size_t pair = 0; pair < std::max<size_t>(settings.pairs.size(), 1); ++pair) {
     for (size_t way = 0; way < settings.unattended.size(); ++way) {
       for (size_t ratio = 0; ratio < settings.ratios_db.size(); ++ratio) {
-        std::string label = settings.pairs[pair].name.empty() ? "" : " " + settings.pairs[pair].name;
+        std::string label =
+            settings.corpus || settings.pairs[pair].name.empty() ? "" : " " + settings.pairs[pair].name;
         if (settings.unattended.size() > 1) label += " " + kUnattendedNames[way];
         if (const TargetToMasker db = settings.ratios_db[ratio]) label += fmt::format(" {} dB", *db);
         rows.push_back({label, {{"pair", pair}, {"unattended", way}, {"tmr_db", ratio}}});

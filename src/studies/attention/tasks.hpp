@@ -3,7 +3,7 @@
 #include "engine/context.hpp"
 #include "models/description.hpp"
 #include "nn/precision.hpp"
-#include "speech/mixtures.hpp"
+#include "studies/attention/corpus/material.hpp"
 #include "studies/attention/settings.hpp"
 
 /// What the study's tasks do. Each has one input "corpus" for each talker. docs/results.md describes the
@@ -21,20 +21,30 @@ struct FeatureTask {
   void operator()(engine::TaskContext& task) const;
 };
 
+/// Phase 1 on a corpus, for the embedding cue. Writes the voice encoder's bare `state`.
+struct VoiceEncoderTask {
+  const Settings& settings;
+  size_t talkers;
+  nn::Precision precision;
+  RandomKey key;
+
+  void operator()(engine::TaskContext& task) const;
+};
+
 /// The array in which phase 3 keeps its network, as it was at the end or after a step. That is a model file
-/// without the cue encoder, which is larger than the network and which no test needs.
+/// without FeatureNet, which is larger than the network and which no test needs.
 inline std::string network_array(std::optional<int64_t> step = {}) {
   return step ? fmt::format("network_{}", *step) : "network";
 }
 
-/// Phase 2 writes its bare `state`. Phase 3 has the inputs "features" and, unless phase 2 was skipped,
-/// "clean". It writes the whole model file as `weights`, and network_array() at the end and after each step
-/// of the profile.
+/// Phase 2 writes its bare `state`. Phase 3 has the inputs "features" or "voice-encoder", and
+/// "clean", unless those phases were skipped. It writes the whole model file as `weights`, and
+/// network_array() at the end and after each step of the profile.
 struct TrainingTask {
   const Settings& settings;
   const models::Variant& variant;
   bool on_mixtures;
-  speech::Split split;
+  TrainingTalkers talkers;
   speech::MixtureTable validation;
   nn::Precision precision;
   RandomKey key;

@@ -101,6 +101,19 @@ std::vector<models::Controls> read_controls(const Setting& grid, int64_t n) {
   return all;
 }
 
+std::vector<models::Cue> read_cues(const Setting& axis, bool has_corpus) {
+  std::vector<models::Cue> cues;
+  for (const Setting& item : axis.some_items("embedding")) {
+    const bool activity = item.choice({"embedding", "activity"}) == "activity";
+    if (activity && !has_corpus)
+      item.refuse("is activity, which needs attention.corpus; a pair is cued by embeddings");
+    cues.push_back(activity     ? models::Cue::kActivity
+                   : has_corpus ? models::Cue::kEmbedding
+                                : models::Cue::kTalker);
+  }
+  return cues;
+}
+
 }  // namespace
 
 std::vector<models::Variant> read_variants(const Setting& section) {
@@ -112,7 +125,8 @@ std::vector<models::Variant> read_variants(const Setting& section) {
     if (variants.size() > kMaxVariants) refuse_size(section["variants"]);
   };
   for (const Setting& grid : section["variants"].some_items("{}")) {
-    grid.allow({"n", "k", "m", "skips", "frozen", "gates", "gated_stages"});
+    grid.allow({"n", "k", "m", "skips", "frozen", "gates", "gated_stages", "cue"});
+    const std::vector<models::Cue> cues = read_cues(grid["cue"], section["corpus"].given());
     for (const int64_t n : grid["n"].integer_axis({2, kMaxStages}, "[4, 6, 9]")) {
       if (!tables.contains(n)) {
         grid["n"].refuse(fmt::format("has the value {0}; use {1}, or give a table as attention.stages.{0}", n,
@@ -121,7 +135,9 @@ std::vector<models::Variant> read_variants(const Setting& section) {
       const std::vector<models::Controls> all_controls = read_controls(grid, n);
       for (const int64_t k : grid["k"].integer_axis({0, kMaxBlocks}, "[1, 2, 3]")) {
         for (const int64_t m : read_m(grid["m"], k)) {
-          for (const models::Controls& controls : all_controls) add({tables.at(n), k, m, controls});
+          for (const models::Cue cue : cues) {
+            for (const models::Controls& controls : all_controls) add({tables.at(n), k, m, controls, cue});
+          }
         }
       }
     }

@@ -3,175 +3,51 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <utility>
 
-#include "audio/synthesis.hpp"
+#include "audio/sound.hpp"
 #include "core/errors.hpp"
-#include "core/log.hpp"
-#include "core/thread_pool.hpp"
-#include "dsp/mel.hpp"
 #include "models/front_end.hpp"
-#include "speech/clips.hpp"
-#include "speech/mending.hpp"
-#include "words/text.hpp"
+#include "studies/attention/corpus/cutting.hpp"
 
 namespace cocktail::attention {
 namespace {
 
 namespace fs = std::filesystem;
-using speech::Clip;
 
 constexpr size_t kMaxFiles = 100'000;
-constexpr int kMaxHours = 100;
 
-double rms(const std::vector<float>& samples) {
-  return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) /
-                   models::kClipSamples);
+engine::Task cutting_task(const TalkerSettings& talker, const std::vector<fs::path>& files,
+                          const SharedSpeech& shared, ClipForm form, engine::Planner& planner) {
+  if (files.size() > kMaxFiles)
+    throw UserError(talker.key, fmt::format("has {} recordings; the limit is {}", files.size(), kMaxFiles));
+  Fingerprint settings;
+  settings.add("voice", talker.voice).add("enrolment", talker.enrolment.has_value());
+  settings.add("attention.trim_s", talker.trim_s);
+  std::vector<std::string> hashes;
+  for (const fs::path& file : files) settings.add("file", hashes.emplace_back(planner.input(file)));
+  for (const speech::Repeats& repeats : shared.repeats)
+    settings.add("shared", hash_values<speech::Repeat>(repeats));
+  return {
+      .name = "attention/corpus/" + talker.name + (shared.repeats.empty() ? "" : " beside " + shared.with),
+      .kind = form == ClipForm::kSpectra ? "corpus" : "voice",
+      .revision = 4,
+      .settings = settings,
+      .run = [=](engine::TaskContext& context) {
+        make_clips(talker, files, hashes, shared.repeats, form, context);
+      }};
 }
 
-/// Reads only headers, so that too much speech is refused before any of it is held.
-void check_hours(const TalkerSettings& talker, const std::vector<fs::path>& files) {
-  double seconds = 0;
-  for (const fs::path& file : files) {
-    if (fs::file_size(file) > 0) seconds += audio::declared_seconds(file);
-    if (seconds > kMaxHours * 3600)
-      throw UserError(talker.key,
-                      fmt::format("has over {} hours of speech; give fewer recordings", kMaxHours));
-  }
-}
-
-audio::Sound read_recording(const fs::path& path, const std::string& voice) {
-  if (!voice.empty())
-    return audio::resample(audio::speak(voice, words::read_text(path), path).sound, models::kRateHz);
-  return fs::file_size(path) > 0 ? speech::read_speech(path, models::kRateHz)
-                                 : audio::Sound{.rate_hz = models::kRateHz};
-}
-
-audio::Sound trimmed(audio::Sound sound, std::array<double, 2> trim_s) {
-  std::vector<float>& samples = sound.samples;
-  const int64_t head = std::llround(trim_s[0] * models::kRateHz);
-  const int64_t tail = std::llround(trim_s[1] * models::kRateHz);
-  if (head + tail >= std::ssize(samples)) return {.rate_hz = models::kRateHz};
-  samples.resize(samples.size() - tail);
-  samples.erase(samples.begin(), samples.begin() + head);
-  return sound;
-}
-
-Clip enrolment_clip(std::vector<Clip> clips, const fs::path& path) {
-  const bool long_enough =
-      !clips.empty() && std::ssize(clips[0].samples) >= models::kFeatureFrames * models::kMelHopSamples;
-  clips.resize(1);
-  clips[0].samples.resize(models::kClipSamples);
-  if (!long_enough || speech::drop_non_speech(clips, models::kRateHz) > 0) {
-    throw UserError(path.string(),
-                    "is too short or silent for enrolment; it needs 2 s of the talker's own speech in its "
-                    "first 4 s, after trim_s");
-  }
-  return std::move(clips[0]);
-}
-
-void write_clips(std::vector<Clip>& clips, double head_s, engine::TaskContext& task) {
-  store::Writer& out = task.output();
-  std::vector<int64_t> files(clips.size());
-  std::vector<double> offsets(clips.size());
-  std::vector<double> levels(clips.size());
-  out.reserve("stft", {clips.size(), models::kBins, models::kFrames, 2});
-  out.reserve("mel", {clips.size(), models::kMelFrames, models::kMelBands});
-  ThreadPool().run(clips.size(), task.threads(), [&](size_t i, int) {
-    thread_local dsp::Stft stft(models::kStft);
-    thread_local dsp::LogMel mel(models::kRateHz, models::kMelWindowSamples, models::kMelHopSamples,
-                                 models::kMelBands);
-    std::vector<float> samples = std::move(clips[i].samples);
-    const auto [low, high] = std::ranges::minmax(samples);
-    for (float& sample : samples) sample /= std::max(-low, high);
-    const std::vector<std::complex<float>> spectrum = stft(samples, models::kFrames);
-    out.fill("stft", i, {reinterpret_cast<const float*>(spectrum.data()), 2 * spectrum.size()});
-    out.fill("mel", i, mel(samples, models::kMelFrames));
-    files[i] = clips[i].spans.front().recording;
-    offsets[i] = head_s + clips[i].spans.front().start_s;
-    levels[i] = rms(samples);
-  });
-  out.array("file", files);
-  out.array("offset_s", offsets);
-  out.array("rms", levels);
-  out.array("level", std::vector<float>(levels.begin(), levels.end()));
-}
-
-void write_spans(const std::vector<Clip>& clips, double head_s, const std::vector<std::string>& hashes,
-                 store::Writer& out) {
-  std::vector<int64_t> owners;
-  std::vector<int64_t> files;
-  std::vector<double> seconds;
-  for (int64_t clip = 0; clip < std::ssize(clips); ++clip) {
-    for (const auto& [file, start_s, end_s] : clips[clip].spans) {
-      owners.push_back(clip);
-      files.push_back(file);
-      seconds.insert(seconds.end(), {head_s + start_s, head_s + end_s});
-    }
-  }
-  out.array("hash", hashes);
-  out.array("span/clip", owners);
-  out.array("span/file", files);
-  out.array("span/seconds", seconds, {owners.size(), 2});
-}
-
-/// What repeats is stored as a pause, so that the talker's speech counts once.
-void write_signatures(std::vector<speech::Signature> signatures, const std::vector<speech::Repeats>& repeats,
-                      store::Writer& out) {
-  std::vector<int64_t> lengths;
-  std::vector<uint8_t> bytes;
-  for (size_t i = 0; i < signatures.size(); ++i) {
-    for (const speech::Repeat& repeat : repeats[i]) {
-      for (int64_t frame = repeat.begin; frame < repeat.end; ++frame) signatures[i][frame].active = 0;
-    }
-    lengths.push_back(std::ssize(signatures[i]));
-    const auto* first = reinterpret_cast<const uint8_t*>(signatures[i].data());
-    bytes.insert(bytes.end(), first, first + std::span(signatures[i]).size_bytes());
-  }
-  out.array("signature/lengths", lengths);
-  out.array("signature/frames", bytes);
-}
-
-/// An enrolment recording, if there is one, is files[0]. `shared` has an entry for each file, or none.
-void make_clips(const TalkerSettings& talker, const std::vector<fs::path>& files,
-                const std::vector<std::string>& hashes, const std::vector<speech::Repeats>& shared,
-                engine::TaskContext& task) {
-  const auto enrols = [&](size_t file) { return file == 0 && talker.enrolment; };
-  if (talker.voice.empty()) check_hours(talker, files);
-  std::vector<audio::Sound> sounds(files.size());
-  std::vector<speech::Signature> signatures(files.size());
-  ThreadPool().run(files.size(), task.threads(), [&](size_t i, int) {
-    sounds[i] = trimmed(read_recording(files[i], enrols(i) ? "" : talker.voice), talker.trim_s);
-    signatures[i] = speech::signature_of(sounds[i].samples, models::kRateHz);
-  });
-  const std::vector<speech::Repeats> repeats = speech::find_repeats(signatures, task.threads());
-
-  std::vector<Clip> clips;
-  std::optional<Clip> enrolment;
-  double repeated_s = 0;
-  for (size_t i = 0; i < files.size(); ++i) {
-    const audio::Sound sound = std::move(sounds[i]);
-    speech::Repeats left_out = repeats[i];
-    if (!shared.empty()) left_out.insert(left_out.end(), shared[i].begin(), shared[i].end());
-    repeated_s += speech::append_clips(sound, static_cast<int64_t>(i), left_out, models::kClipSamples, clips);
-    if (enrols(i)) enrolment = enrolment_clip(std::exchange(clips, {}), files[i]);
-    if (!shared.empty()) continue;  // The files were named when the talker was first prepared.
-    if (sound.samples.empty()) {
-      log::warning(fmt::format("{}: is empty, or no longer than trim_s; skipped", files[i].string()));
-    } else if (speech::is_whole(signatures[i], repeats[i]) && !enrols(repeats[i][0].source)) {
-      log::warning(
-          fmt::format("{}: repeats {}; used once", files[i].string(), files[repeats[i][0].source].string()));
-    }
-  }
-  if (!clips.empty() && std::ssize(clips.back().samples) < models::kClipSamples) clips.pop_back();
-  task.output().attribute("/", "dropped", speech::drop_non_speech(clips, models::kRateHz, task.threads()));
-  task.output().attribute("/", "repeated_s", repeated_s);
-  if (enrolment) clips.insert(clips.begin(), std::move(*enrolment));
-  write_clips(clips, talker.trim_s[0], task);
-  write_spans(clips, talker.trim_s[0], hashes, task.output());
-  write_signatures(std::move(signatures), repeats, task.output());
+Corpus read_corpus(engine::TaskId task, const TalkerSettings& talker, std::vector<fs::path> files,
+                   const engine::Planner& planner) {
+  const store::Reader file = planner.read(task);
+  const auto clips = static_cast<int64_t>(file.shape("file")[0]);
+  return {task,
+          std::move(files),
+          clips,
+          file.attribute<int64_t>("/", "dropped"),
+          file.attribute<double>("/", "repeated_s"),
+          file.has("samples") ? file.attribute<int64_t>("/", "samples") : clips * models::kClipSamples,
+          talker.trim_s[0]};
 }
 
 }  // namespace
@@ -188,18 +64,25 @@ std::vector<speech::Signature> read_signatures(const store::Reader& corpus) {
   return signatures;
 }
 
-std::vector<models::RecordingSpan> read_spans(const store::Reader& corpus, int64_t clips) {
-  const auto hashes = corpus.array<std::string>("hash");
-  const auto owners = corpus.array<int64_t>("span/clip");
+std::vector<ClipSpan> read_clip_spans(const store::Reader& corpus) {
+  const auto clips = corpus.array<int64_t>("span/clip");
   const auto files = corpus.array<int64_t>("span/file");
   const auto seconds = corpus.array<double>("span/seconds");
+  std::vector<ClipSpan> spans(clips.size());
+  for (size_t i = 0; i < spans.size(); ++i)
+    spans[i] = {clips[i], files[i], seconds[2 * i], seconds[2 * i + 1]};
+  return spans;
+}
+
+std::vector<models::RecordingSpan> read_spans(const store::Reader& corpus, int64_t clips) {
+  const auto hashes = corpus.array<std::string>("hash");
   std::vector<models::RecordingSpan> spans;
-  for (size_t i = 0; i < owners.size() && owners[i] < clips; ++i) {
-    const models::RecordingSpan span{hashes[files[i]], seconds[2 * i], seconds[2 * i + 1]};
-    if (!spans.empty() && spans.back().hash == span.hash && spans.back().end_s == span.start_s) {
-      spans.back().end_s = span.end_s;
+  for (const auto& [clip, file, start_s, end_s] : read_clip_spans(corpus)) {
+    if (clip >= clips) break;
+    if (!spans.empty() && spans.back().hash == hashes[file] && spans.back().end_s == start_s) {
+      spans.back().end_s = end_s;
     } else {
-      spans.push_back(span);
+      spans.push_back({hashes[file], start_s, end_s});
     }
   }
   return spans;
@@ -213,27 +96,46 @@ Corpus prepare_corpus(const TalkerSettings& talker, engine::Planner& planner, co
         talker.voice.empty() ? audio::find_recordings(path) : std::vector{path};
     files.insert(files.end(), found.begin(), found.end());
   }
-  if (files.size() > kMaxFiles)
-    throw UserError(talker.key, fmt::format("has {} recordings; the limit is {}", files.size(), kMaxFiles));
-  Fingerprint settings;
-  settings.add("voice", talker.voice).add("enrolment", talker.enrolment.has_value());
-  settings.add("attention.trim_s", talker.trim_s);
-  std::vector<std::string> hashes;
-  for (const fs::path& file : files) settings.add("file", hashes.emplace_back(planner.input(file)));
-  for (const speech::Repeats& repeats : shared.repeats)
-    settings.add("shared", hash_values<speech::Repeat>(repeats));
+  return read_corpus(planner.prepare(cutting_task(talker, files, shared, ClipForm::kSpectra, planner)),
+                     talker, files, planner);
+}
 
-  const engine::TaskId task = planner.prepare(
-      {.name = "attention/corpus/" + talker.name + (shared.repeats.empty() ? "" : " beside " + shared.with),
-       .kind = "corpus",
-       .revision = 4,
-       .settings = settings,
-       .run = [=](engine::TaskContext& context) {
-         make_clips(talker, files, hashes, shared.repeats, context);
-       }});
-  const store::Reader file = planner.read(task);
-  return {task, files, static_cast<int64_t>(file.shape("rms")[0]), file.attribute<int64_t>("/", "dropped"),
-          file.attribute<double>("/", "repeated_s")};
+std::vector<Corpus> prepare_voices(const std::vector<TalkerSettings>& talkers, engine::Planner& planner) {
+  std::vector<engine::Task> tasks(talkers.size());
+  std::ranges::transform(talkers, tasks.begin(), [&](const TalkerSettings& talker) {
+    return cutting_task(talker, talker.paths, {}, ClipForm::kSamples, planner);
+  });
+  std::vector<Corpus> corpora;
+  for (const engine::TaskId task : planner.prepare_all(std::move(tasks))) {
+    const TalkerSettings& talker = talkers[corpora.size()];
+    corpora.push_back(read_corpus(task, talker, talker.paths, planner));
+  }
+  return corpora;
+}
+
+std::vector<engine::TaskId> tasks_of(std::span<const Corpus> corpora) {
+  std::vector<engine::TaskId> tasks(corpora.size());
+  std::ranges::transform(corpora, tasks.begin(), &Corpus::task);
+  return tasks;
+}
+
+void describe_clips(const std::string& prefix, const std::vector<speech::ClipId>& clips,
+                    const store::Dimensions& dimensions, std::span<const Corpus> corpora,
+                    const engine::Planner& planner, store::Dataset& results) {
+  std::map<int64_t, std::pair<std::vector<int64_t>, std::vector<double>>> starts;
+  std::vector<std::string> files;
+  std::vector<double> offsets;
+  for (const auto& [talker, clip] : clips) {
+    auto& [file, offset_s] = starts[talker];
+    if (file.empty()) {
+      const store::Reader corpus = planner.read(corpora[talker].task);
+      file = corpus.array<int64_t>("file");
+      offset_s = corpus.array<double>("offset_s");
+    }
+    files.push_back(corpora[talker].files[file[clip]]);
+    offsets.push_back(offset_s[clip]);
+  }
+  results.array(prefix + "file", files, dimensions).array(prefix + "offset", offsets, dimensions, "s");
 }
 
 }  // namespace cocktail::attention

@@ -1,9 +1,11 @@
 #include "studies/attention/corpus/pair.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
+#include "studies/attention/corpus/corpus.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -83,8 +85,6 @@ void report_left_out(const std::string& name, const Corpus& corpus) {
   }
 }
 
-}  // namespace
-
 std::array<Corpus, 2> prepare_pair(const std::array<TalkerSettings, 2>& talkers, engine::Planner& planner) {
   const std::array sides = {Side{talkers[0].name, prepare_corpus(talkers[0], planner)},
                             Side{talkers[1].name, prepare_corpus(talkers[1], planner)}};
@@ -130,6 +130,42 @@ speech::Split split_clips(const Settings& settings, const Pair& pair, const std:
             4 * needed, advice));
   }
   return split;
+}
+
+/// The talkers, and where each trial's clips come from.
+store::Dataset describe(const Pair& pair, const std::array<Corpus, 2>& corpora, const speech::Split& split,
+                        const speech::MixtureTable& trials, const engine::Planner& planner) {
+  std::vector<double> level_ratios(trials.size());
+  for (size_t talker = 0; talker < 2; ++talker) {
+    const auto rms = planner.read(corpora[talker].task).array<double>("rms");
+    for (size_t trial = 0; trial < trials.size(); ++trial)
+      level_ratios[trial] += (talker == 0 ? 20 : -20) * std::log10(rms[trials[trial][talker].clip]);
+  }
+  const store::Dimension source{"source", 2};
+  const store::Dimension trial{"trial", trials.size()};
+  const auto& [first, second] = pair.talkers;
+  store::Dataset results;
+  describe_clips("trial_", trials.clips, {trial, source}, corpora, planner, results);
+  return results.array("talker", std::array{first.name, second.name}, {source})
+      .array("voice", std::array{first.voice, second.voice}, {source})
+      .array("training_clips", std::array{split.training(0), split.training(1)}, {source})
+      .array("dropped_clips", std::array{corpora[0].dropped, corpora[1].dropped}, {source})
+      .array("repeated_sound", std::array{corpora[0].repeated_s, corpora[1].repeated_s}, {source}, "s")
+      .array("trial_level_ratio", level_ratios, {trial}, "dB");
+}
+
+}  // namespace
+
+Material pair_material(const Settings& settings, const Pair& pair, RandomKey key, engine::Planner& planner) {
+  const std::array<Corpus, 2> corpora = prepare_pair(pair.talkers, planner);
+  const speech::Split split = split_clips(settings, pair, corpora);
+  const speech::MixtureTable trials = speech::draw_test_trials(split, key.child("trials"));
+  return {.talkers = {{kTalkerNames.begin(), kTalkerNames.end()}, split},
+          .training_inputs = tasks_of(corpora),
+          .test_inputs = tasks_of(corpora),
+          .validation = speech::draw_validation_trials(split, key.child("validation")),
+          .trials = trials,
+          .description = describe(pair, corpora, split, trials, planner)};
 }
 
 }  // namespace cocktail::attention

@@ -1,15 +1,12 @@
 #pragma once
 
-#include "speech/mixtures.hpp"
-#include "studies/attention/corpus/corpus.hpp"
+#include "studies/attention/corpus/material.hpp"
+#include "studies/attention/settings.hpp"
 
 namespace cocktail::attention {
 
-/// Two talkers' corpora, without the speech that both have, such as an announcement. Refuses talkers who
-/// share more than that, and says what was left out.
-std::array<Corpus, 2> prepare_pair(const std::array<TalkerSettings, 2>& talkers, engine::Planner& planner);
-
-/// Refuses too little speech.
-speech::Split split_clips(const Settings& settings, const Pair& pair, const std::array<Corpus, 2>& corpora);
+/// Prepares two talkers without the speech that both have, such as an announcement, and divides their clips.
+/// Refuses talkers who share more than that or have too little speech, and says what was left out.
+Material pair_material(const Settings& settings, const Pair& pair, RandomKey key, engine::Planner& planner);
 
 }  // namespace cocktail::attention

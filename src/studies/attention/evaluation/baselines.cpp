@@ -4,7 +4,7 @@
 #include <ATen/ops/zeros.h>
 
 #include "models/front_end.hpp"
-#include "models/unmixing.hpp"
+#include "models/spectrogram.hpp"
 #include "studies/attention/evaluation/trials.hpp"
 #include "studies/attention/tasks.hpp"
 

@@ -34,12 +34,17 @@ std::pair<at::Tensor, at::Tensor> score_trials(engine::TaskContext& task,
   return {scores[0].transpose(0, 1), scores[1].transpose(0, 1)};
 }
 
-/// (trial, source, sample): the two parts into which the network's mask divides each mixture, whose sound is
-/// `mixed`.
-at::Tensor separated(const models::TrainedNetwork& network, const at::Tensor& mixture,
+/// (trial, source, sample): what `cocktail separate` makes of each mixture, whose sound is `mixed`.
+at::Tensor separated(const models::TrainedNetwork& network, const TrialBatch& batch,
                      const at::Tensor& mixed) {
-  const at::Tensor mask = models::first_talkers_mask(network, mixture).unsqueeze(-1);
-  const at::Tensor first = models::waveforms_of(mixture.mul(mask), models::kClipSamples);
+  const at::Tensor mixture = batch.mixture();
+  const auto voice = [&](const models::Listening& listening) {
+    const at::Tensor mask = models::attended_mask(network, mixture, listening).unsqueeze(-1);
+    return models::waveforms_of(mixture.mul(mask), models::kClipSamples);
+  };
+  const std::vector<at::Tensor> attention = batch.attention(network);
+  if (!batch.cues.empty()) return at::stack({voice({attention[0]}), voice({attention[1]})}, 1);
+  const at::Tensor first = voice({attention[0], attention[1]});
   return at::stack({first, mixed.sub(first)}, 1);
 }
 
@@ -78,12 +83,14 @@ void SelectivityTask::operator()(engine::TaskContext& task) const {
   const auto measure = [&](const TrialBatch& batch, double) {
     const at::Tensor sounds =
         at::cat({models::spectrogram_of(batch.mixture()).unsqueeze(1), batch.clean()}, 1);
-    const int64_t sources = std::ssize(batch.talkers);
+    const int64_t sources = std::ssize(batch.stfts);
+    const std::vector<at::Tensor> attention = batch.attention(network);
     const at::Tensor correlation =
         at::empty({sounds.size(0), std::ssize(network.variant().stages), sources, sources}, sounds.options());
     for (int64_t trial = 0; trial < sounds.size(0); ++trial) {
       for (int64_t attended = 0; attended < sources; ++attended) {
-        const std::vector<at::Tensor> stages = network.activity(sounds[trial], batch.talkers[attended]);
+        const std::vector<at::Tensor> stages = network.activity(
+            sounds[trial], attention[attended].expand({sounds.size(0), -1}).narrow(0, trial, 1));
         for (int64_t stage = 0; stage < std::ssize(stages); ++stage) {
           // A unit's mean holds its gain and bias, which are the same whatever the sound.
           const at::Tensor activity = stages[stage].to(network.parameter_options());
@@ -102,9 +109,8 @@ void SelectivityTask::operator()(engine::TaskContext& task) const {
 void SeparationTask::operator()(engine::TaskContext& task) const {
   const models::TrainedNetwork network = load(test, task);
   const auto measure = [&](const TrialBatch& batch, double) {
-    const at::Tensor mixture = batch.mixture();
-    const at::Tensor mixed = models::waveforms_of(mixture, models::kClipSamples);
-    const at::Tensor voices = separated(network, mixture, mixed);
+    const at::Tensor mixed = models::waveforms_of(batch.mixture(), models::kClipSamples);
+    const at::Tensor voices = separated(network, batch, mixed);
     std::vector<at::Tensor> gains;
     for (const at::Tensor& stft : batch.stfts) {
       const at::Tensor reference = models::waveforms_of(stft, models::kClipSamples);
@@ -123,15 +129,16 @@ void ExampleTask::operator()(engine::TaskContext& task) const {
   const auto measure = [&](const TrialBatch& batch, double) {
     const at::Tensor stft = batch.mixture();
     const at::Tensor mixture = models::spectrogram_of(stft);
-    const at::Tensor attending = network.recover(mixture, batch.talkers);
+    const std::vector<at::Tensor> attention = batch.attention(network);
+    const at::Tensor attending = network.recover(mixture, attention);
     std::vector<at::Tensor> ways;
     for (const models::Unattended way : unattended) {
-      network.recover(mixture, {models::GatedStages(network.variant().stages.size())}, way,
-                      {batch.talkers[0]}, [&](size_t, size_t, const at::Tensor& nobody) {
+      network.recover(mixture, {models::GatedStages(network.variant().stages.size())}, way, {attention[0]},
+                      [&](size_t, size_t, const at::Tensor& nobody) {
                         ways.push_back(at::cat({attending, nobody.unsqueeze(1)}, 1));
                       });
     }
-    return std::vector{separated(network, stft, models::waveforms_of(stft, models::kClipSamples)),
+    return std::vector{separated(network, batch, models::waveforms_of(stft, models::kClipSamples)),
                        at::stack(ways, -1)};
   };
   const std::vector<at::Tensor> found = run_trials(task, test.trials, network.parameter_options(), measure);

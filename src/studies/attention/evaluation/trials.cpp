@@ -2,20 +2,61 @@
 
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/full.h>
 #include <ATen/ops/stack.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "models/front_end.hpp"
 #include "models/spectrogram.hpp"
+#include "studies/attention/corpus/voices.hpp"
 
 namespace cocktail::attention {
+namespace {
+
+using Loader = std::function<TrialBatch(const speech::MixtureTable& trials)>;
+
+/// A pair's clips each peak at 1.
+Loader pair_loader(const engine::TaskContext& task, const at::TensorOptions& options) {
+  return [options, stfts = ClipBank(corpus_arrays(task, "stft"), at::kCPU),
+          levels = ClipBank(corpus_arrays(task, "level"), at::kCPU)](const speech::MixtureTable& trials) {
+    const at::Tensor places = stfts.places_of(trials);
+    TrialBatch batch{.rms = levels[places.flatten()].view_as(places).to(options)};
+    for (const speech::ClipId source : trials[0]) {
+      batch.stfts.push_back(stfts[places.select(1, std::ssize(batch.talkers))].to(options));
+      batch.talkers.push_back(source.talker);
+    }
+    return batch;
+  };
+}
+
+/// A corpus's clips all have one RMS level.
+Loader voice_loader(const engine::TaskContext& task, const at::TensorOptions& options) {
+  return [options, voices = Voices(task)](const speech::MixtureTable& trials) mutable {
+    const std::vector sizes = {static_cast<int64_t>(trials.size()), static_cast<int64_t>(trials.sources)};
+    return TrialBatch{
+        .cues = voices.clips(trials.cues).unflatten(0, sizes).unbind(1),
+        .stfts = models::stfts_of(voices.clips(trials.clips)).to(options).unflatten(0, sizes).unbind(1),
+        .rms = at::full(sizes, models::kVoiceRms, options)};
+  };
+}
+
+}  // namespace
+
+std::vector<at::Tensor> TrialBatch::attention(const models::TrainedNetwork& network) const {
+  std::vector<at::Tensor> each(stfts.size());
+  for (size_t source = 0; source < each.size(); ++source)
+    each[source] =
+        cues.empty() ? network.attend_to_talker(talkers[source]) : network.attend_to_cues(cues[source]);
+  return each;
+}
 
 at::Tensor TrialBatch::clean() const { return models::spectrogram_of(at::stack(stfts, 1)); }
 
 TrialBatch TrialBatch::levelled_for(TargetToMasker ratio_db) const {
   if (!ratio_db) return *this;
-  TrialBatch levelled{talkers, {}, rms.log().mean(1, true).exp().expand_as(rms)};
+  TrialBatch levelled{cues, talkers, {}, rms.log().mean(1, true).exp().expand_as(rms)};
   const at::Tensor gains = levelled.rms.div(rms);
   for (int64_t source = 0; source < std::ssize(stfts); ++source)
     levelled.stfts.push_back(stfts[source].mul(gains.select(1, source).view({-1, 1, 1, 1})));
@@ -32,20 +73,13 @@ at::Tensor TrialBatch::mixture(TargetToMasker ratio_db, size_t target) const {
 
 std::vector<at::Tensor> measure_trials(const engine::TaskContext& task, const speech::MixtureTable& trials,
                                        const at::TensorOptions& options, const Measure& measure) {
-  const ClipBank stfts(corpus_arrays(task, "stft"), at::kCPU);
-  const ClipBank levels(corpus_arrays(task, "level"), at::kCPU);
+  const Loader load = trials.cues.empty() ? pair_loader(task, options) : voice_loader(task, options);
   // On a CPU, a few trials at a time keep the activations in the cache.
   const size_t size = options.device().is_cpu() ? 4 : 20;
   std::vector<std::vector<at::Tensor>> batches;
   for (size_t first = 0; first < trials.size(); first += size) {
-    const at::Tensor places = stfts.places_of(trials.rows(first, size));
-    TrialBatch batch{.rms = levels[places.flatten()].view_as(places).to(options)};
-    for (const speech::ClipId source : trials[first]) {
-      batch.stfts.push_back(stfts[places.select(1, std::ssize(batch.talkers))].to(options));
-      batch.talkers.push_back(source.talker);
-    }
-    const std::vector<at::Tensor> found =
-        measure(batch, static_cast<double>(first) / static_cast<double>(trials.size()));
+    const std::vector<at::Tensor> found = measure(
+        load(trials.rows(first, size)), static_cast<double>(first) / static_cast<double>(trials.size()));
     if (found.empty()) break;
     batches.resize(found.size());
     for (size_t i = 0; i < found.size(); ++i) batches[i].push_back(found[i].cpu());
@@ -74,18 +108,24 @@ std::vector<at::Tensor> score(const models::TrainedNetwork& network, const Trial
   const at::Tensor correlation =
       at::empty({clean.size(0), std::ssize(conditions), count, count}, clean.options());
   const at::Tensor squared_error = at::empty({clean.size(0), std::ssize(conditions), count}, clean.options());
-  const auto measure = [&](int64_t condition, size_t talker, const at::Tensor& recovered) {
-    const int64_t attended = std::ranges::find(batch.talkers, talker) - batch.talkers.begin();
+  const auto measure = [&](int64_t condition, int64_t attended, const at::Tensor& recovered) {
     const auto place = [&](const at::Tensor& all) { return all.select(1, condition).select(1, attended); };
     place(correlation).copy_(sources.mul(standardise(recovered).unsqueeze(1)).sum(-1));
     place(squared_error).copy_(recovered.sub(clean.select(1, attended)).square_().mean({1, 2}));
     after_each();
   };
+  const std::vector<at::Tensor> attention = batch.attention(network);
+  if (ratio_db.value_or(0) == 0) {
+    network.recover(models::spectrogram_of(batch.mixture(ratio_db)), conditions, unattended, attention,
+                    measure);
+    return {correlation, squared_error};
+  }
   // Where the maskers are turned up or down, each source is the target in a mixture of its own.
-  const bool one_mixture = ratio_db.value_or(0) == 0;
-  for (size_t target = 0; target < (one_mixture ? 1 : batch.talkers.size()); ++target) {
+  for (int64_t target = 0; target < count; ++target) {
     network.recover(models::spectrogram_of(batch.mixture(ratio_db, target)), conditions, unattended,
-                    one_mixture ? batch.talkers : std::vector{batch.talkers[target]}, measure);
+                    {attention[target]}, [&](int64_t condition, size_t, const at::Tensor& recovered) {
+                      measure(condition, target, recovered);
+                    });
   }
   return {correlation, squared_error};
 }

@@ -17,7 +17,11 @@ struct TrialBatch {
   /// The STFTs of the mixtures, in which the sources other than `target` are turned down by the ratio.
   at::Tensor mixture(TargetToMasker ratio_db = {}, size_t target = 0) const;
 
-  /// Who each source is.
+  /// What makes a network attend to each source.
+  std::vector<at::Tensor> attention(const models::TrainedNetwork& network) const;
+
+  /// For each source: its cues (trial, kClipSamples) or, without those, which of the network's talkers it is.
+  std::vector<at::Tensor> cues;
   std::vector<size_t> talkers;
   /// (trial, kBins, kFrames, 2) for each source.
   std::vector<at::Tensor> stfts;

@@ -18,8 +18,9 @@ struct ModelChoice {
 
 struct SeparationRequest {
   ModelChoice model;
-  /// One of the model's talkers.
+  /// One of the model's talkers, or else a recording of the voice.
   std::string attend;
+  std::filesystem::path cue;
   std::filesystem::path mixture;
   std::filesystem::path output;
   int threads = 0;

@@ -6,9 +6,11 @@
 
 #include "models/feature_net.hpp"
 #include "models/front_end.hpp"
+#include "models/model_file.hpp"
 #include "studies/attention/corpus/corpus.hpp"
 #include "studies/attention/tasks.hpp"
-#include "studies/attention/training/training.hpp"
+#include "studies/attention/training/examples.hpp"
+#include "studies/attention/training/steps.hpp"
 
 namespace cocktail::attention {
 namespace {

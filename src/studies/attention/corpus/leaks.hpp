@@ -1,0 +1,13 @@
+#pragma once
+
+#include "studies/attention/corpus/corpus.hpp"
+
+namespace cocktail::attention {
+
+/// For each of the `unseen` talkers, the clips that share no sound with the `seen` talkers or with each
+/// other. Refuses a whole recording that is shared, and a talker of whom most is.
+std::vector<std::vector<int64_t>> clips_without_leaks(const std::vector<Corpus>& unseen,
+                                                      const std::vector<Corpus>& seen,
+                                                      const std::string& role, engine::Planner& planner);
+
+}  // namespace cocktail::attention
