@@ -14,8 +14,9 @@ cocktail_module(words PUBLIC cocktail_core PRIVATE PkgConfig::icu nlohmann_json:
 cocktail_module(story PUBLIC cocktail_config cocktail_words PRIVATE cocktail_audio)
 cocktail_module(stats PUBLIC cocktail_core PRIVATE hwy::hwy)
 cocktail_module(experiment STATIC PUBLIC cocktail_speech cocktail_story
-  PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
-cocktail_embed(cocktail_experiment experiment/page.html experiment/page.css experiment/page.js)
+  PRIVATE cocktail_dsp nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
+file(GLOB page RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS experiment/page/*.*)
+cocktail_embed(cocktail_experiment ${page})
 add_subdirectory(nn)
 cocktail_module(models PUBLIC cocktail_dsp cocktail_nn PRIVATE torch nlohmann_json::nlohmann_json)
 add_subdirectory(studies)

@@ -21,8 +21,13 @@ void build(const Arguments& arguments) {
   const std::filesystem::path folder = expand_home(arguments.out);
   experiment::write_lab(built, folder);
   experiment::describe(built, std::cout);
-  std::cout << fmt::format("Open {} for each listener, put their files in {}, and run {}\n",
-                           (folder / "index.html").string(), (folder / "answers").string(),
+  const std::string page = (folder / "index.html").string();
+  const experiment::OnlineSettings& online = built.settings.online;
+  std::cout << (online.post_url.empty()
+                    ? fmt::format("Open {} for each listener, put their files", page)
+                    : fmt::format("Put {} on a web server and try it once. Put the files that {} receives",
+                                  page, online.post_url))
+            << fmt::format(" in {}, and run {}\n", (folder / "answers").string(),
                            (folder / "masking.yaml").string());
 }
 

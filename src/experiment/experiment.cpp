@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/hash.hpp"
 #include "core/log.hpp"
+#include "experiment/calibration.hpp"
 
 namespace cocktail::experiment {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 /// 1 dB under full scale, which leaves room for a browser's resampling.
 constexpr double kPeak = 0.89;
 constexpr double kLongTailSeconds = 1;
+/// 6 dB under the mixtures, since white noise sounds louder than speech of the same power.
+constexpr double kHeadphoneCheckPower = kMixturePower / 4;
 /// The page holds every mixture, and browsers refuse strings of much over 500 MB.
 constexpr size_t kMaxPageSamples = 60'000'000;
 
@@ -24,6 +27,16 @@ const std::array<std::string, 2> kPracticeTexts = {
     "A tired monkey borrowed my pencil and hid it in the teapot."};
 const std::vector<std::string> kPracticeWords = {"blanket", "friday", "monkey", "pencil",
                                                  "piano",   "purple", "tiger",  "umbrella"};
+
+void warn_if_not_lined_up(const Stimulus& stimulus) {
+  const Coincidence& after = stimulus.mixture.after;
+  if (after.shared_breaks > 0 && 2 * after.shared_breaks >= after.breaks) return;
+  log::warning(fmt::format(
+      "the pauses of '{}' could not be lined up: {} of {} sentence breaks coincide, and one story is heard "
+      "alone for {:.1f} s; use stories with sentences of similar lengths, lower pauses.min_s or raise "
+      "pauses.max_s",
+      stimulus.name, after.shared_breaks, after.breaks, after.alone_s));
+}
 
 Stimulus mix_stimulus(const StimulusSettings& stimulus, std::array<Story, 2> stories,
                       const PauseSettings& pauses) {
@@ -39,7 +52,8 @@ Stimulus mix_stimulus(const StimulusSettings& stimulus, std::array<Story, 2> sto
                     "than in the paper",
                     stimulus.name));
   }
-  Stimulus mixed{stimulus.name, mix(std::move(stories), pauses)};
+  Stimulus mixed{stimulus.name, mix(std::move(stories), pauses, stimulus.tmr_db)};
+  if (pauses.align) warn_if_not_lined_up(mixed);
   if (const double tail_s = mixed.mixture.after.tail_s; tail_s > kLongTailSeconds) {
     const auto end_s = [&](size_t story) {
       return mixed.mixture.stories[story].sentences.back().back().end_s;
@@ -59,8 +73,20 @@ void add_introduction(Experiment& experiment) {
   };
   experiment.practice = {
       "practice", mix({speak(kPracticeTexts[0]), speak(kPracticeTexts[1])}, {}), {kPracticeWords}};
-  experiment.volume_check = speak(kVolumeText).sound;
-  match_mixtures(experiment.volume_check);
+  const RandomKey key(settings.seed);
+  if (settings.calibration_noise) {
+    std::vector<audio::Sound> mixtures(experiment.stimuli.size());
+    std::ranges::transform(experiment.stimuli, mixtures.begin(),
+                           [](const Stimulus& stimulus) { return stimulus.mixture.sum(); });
+    experiment.volume_check = calibration_noise(mixtures, key.child("calibration"));
+  } else {
+    experiment.volume_check = speak(kVolumeText).sound;
+    match_mixtures(experiment.volume_check);
+  }
+  if (settings.headphone_check) {
+    experiment.headphone_check =
+        make_headphone_check(settings.rate_hz, kHeadphoneCheckPower, key.child("headphones"));
+  }
 }
 
 void add_checklists(Experiment& experiment) {
@@ -91,6 +117,11 @@ void apply_common_gain(Experiment& experiment) {
   };
   add(experiment.practice.mixture);
   for (Stimulus& stimulus : experiment.stimuli) add(stimulus.mixture);
+  const auto add_ears = [&](HeadphoneTrial& trial) {
+    for (audio::Sound& ear : trial.ears) sounds.push_back(&ear);
+  };
+  add_ears(experiment.headphone_check.example);
+  std::ranges::for_each(experiment.headphone_check.trials, add_ears);
   for (const audio::Sound* sound : sounds) peak = std::max(peak, peak_of(*sound));
   for (audio::Sound* sound : sounds) scale(*sound, kPeak / peak);
 }
@@ -100,6 +131,13 @@ std::string identify(const Experiment& experiment) {
   Fingerprint all;
   all.add("settings", std::tie(settings.seed, settings.title, settings.rate_hz, settings.listening,
                                settings.protocols, settings.instructions));
+  // An option counts only where it is used, so that a new option changes no experiment's id.
+  if (settings.follow != Follow::kChosen) all.add("follow", static_cast<int>(settings.follow));
+  if (!settings.consent.empty()) all.add("consent", settings.consent);
+  if (!settings.debrief.empty()) all.add("debrief", settings.debrief);
+  if (settings.calibration_noise) all.add("calibration", "noise");
+  if (const auto& check = settings.headphone_check)
+    all.add("headphones", std::tie(check->pass_mark, check->attempts, check->required));
   for (const Stimulus& stimulus : experiment.stimuli) {
     all.add("stimulus", std::tie(stimulus.name, stimulus.checklist.words, stimulus.checklist.topics));
     for (const Story& story : stimulus.mixture.stories) {

@@ -26,6 +26,8 @@ struct Experiment {
   std::vector<Stimulus> stimuli;
   Stimulus practice;
   audio::Sound volume_check;
+  /// Without sounds, unless the settings ask for it.
+  HeadphoneCheck headphone_check;
   std::vector<Session> schedule;
   /// A hash of all that listeners meet. Their answers carry it.
   std::string id;

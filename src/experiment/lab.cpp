@@ -50,17 +50,25 @@ std::string masking_sweep(const Experiment& experiment) {
     return std::ranges::any_of(stimulus.stories, &story::Source::spoken);
   };
   if (std::ranges::any_of(experiment.settings.stimuli, spoken)) text += "  synthetic_voices: true\n";
+  const auto unequal = [](const StimulusSettings& stimulus) { return stimulus.tmr_db != 0; };
+  if (std::ranges::any_of(experiment.settings.stimuli, unequal))
+    text += "  # The stories keep the levels at which listeners heard them.\n  levels: recorded\n";
   return text;
 }
 
 std::string schedule_table(const Experiment& experiment) {
-  std::string text = fmt::format("{}listener,protocol,part,listening,stimulus\n", kByteOrderMark);
+  const bool assigns = experiment.settings.follow != Follow::kChosen;
+  std::string text = fmt::format("{}listener,protocol,part,listening,stimulus{}\n", kByteOrderMark,
+                                 assigns ? ",assigned" : "");
   const size_t cycle = experiment.schedule.size();
   for (size_t listener = 0; listener < kListenersShown || listener % cycle != 0; ++listener) {
     const auto& [protocol, parts] = experiment.schedule[listener % cycle];
     for (size_t part = 0; part < parts.size(); ++part) {
-      text += fmt::format("{},{},{},{},{}\n", listener + 1, protocol, part + 1, parts[part].listening,
-                          in_quotes(experiment.stimuli[parts[part].stimulus].name));
+      const auto& [stimulus, listening, assigned] = parts[part];
+      text += fmt::format("{},{},{},{},{}", listener + 1, protocol, part + 1, listening,
+                          in_quotes(experiment.stimuli[stimulus].name));
+      if (assigns) text += assigned == 0 ? "," : fmt::format(",{}", assigned);
+      text += '\n';
     }
   }
   return text;
@@ -128,6 +136,19 @@ void claim(const fs::path& folder, const std::string& id) {
   write_file(folder / kIdFile, id + "\n");
 }
 
+/// A page that was kept would go on sending answers to the old address.
+void retire_outdated_page(const Experiment& experiment, const fs::path& folder) {
+  const fs::path page = folder / "index.html";
+  if (!fs::exists(page) ||
+      has_online_settings(read_file(page, fs::file_size(page)), experiment.settings.online))
+    return;
+  const fs::path attic = move_aside(folder, {"index.html"}, folder / kAttic / experiment.id);
+  log::warning(fmt::format(
+      "{} had other `online` settings, and is written afresh; replace your copies of it, and take "
+      "any edits over from {}",
+      page.string(), (attic / "index.html").string()));
+}
+
 void write_files(const Experiment& experiment, const fs::path& folder) {
   const auto add_text = [](const fs::path& path, const std::string& text) {
     if (!fs::exists(path)) {
@@ -156,6 +177,8 @@ void write_files(const Experiment& experiment, const fs::path& folder) {
     add_sound(own / "mixture.wav", stimulus.mixture.sum());
     add_text(own / "checklist.csv", answer_key(stimulus));
   }
+  if (experiment.settings.calibration_noise)
+    add_sound(folder / "stimuli" / "calibration.wav", experiment.volume_check);
   add_text(folder / "pauses.csv", pause_table(experiment));
   add_text(folder / "schedule.csv", schedule_table(experiment));
   add_text(folder / "masking.yaml", masking_sweep(experiment));
@@ -168,6 +191,7 @@ void write_files(const Experiment& experiment, const fs::path& folder) {
 void write_lab(const Experiment& experiment, const fs::path& folder) {
   try {
     claim(folder, experiment.id);
+    retire_outdated_page(experiment, folder);
     write_files(experiment, folder);
   } catch (const std::system_error& error) {
     throw UserError(folder.string(), "cannot be written: " + error.code().message());

@@ -89,19 +89,19 @@ audio::Sound Mixture::sum() const {
   return sound;
 }
 
-Mixture mix(std::array<Story, 2> stories, const PauseSettings& settings) {
+Mixture mix(std::array<Story, 2> stories, const PauseSettings& settings, double tmr_db) {
   const Coincidence before = coincidence(stories[0].sentences, stories[1].sentences);
   if (settings.align) line_up(stories, settings);
   const Coincidence after = coincidence(stories[0].sentences, stories[1].sentences);
   const size_t length = std::max(stories[0].sound.samples.size(), stories[1].sound.samples.size());
-  for (Story& story : stories) {
-    story.sound.samples.resize(length);
-    set_power(story.sound, 1);
-  }
+  for (Story& story : stories) story.sound.samples.resize(length);
+  const double ratio = std::pow(10, tmr_db / 10);
+  set_power(stories[0].sound, kMixturePower * ratio / (1 + ratio));
+  set_power(stories[1].sound, kMixturePower / (1 + ratio));
   return {std::move(stories), before, after};
 }
 
-void match_mixtures(audio::Sound& sound) { set_power(sound, 2); }
+void match_mixtures(audio::Sound& sound) { set_power(sound, kMixturePower); }
 
 float peak_of(const audio::Sound& sound) {
   float peak = 0;

@@ -6,7 +6,10 @@
 
 namespace cocktail::experiment {
 
-/// Two stories of equal length and energy.
+/// The mean square of two stories together, until the common gain is applied.
+inline constexpr double kMixturePower = 2;
+
+/// Two stories of equal length.
 struct Mixture {
   std::array<Story, 2> stories;
   Coincidence before;
@@ -15,10 +18,11 @@ struct Mixture {
   audio::Sound sum() const;
 };
 
-/// Lines the pauses up if the settings ask for it, and scales each story to a mean square of 1.
-Mixture mix(std::array<Story, 2> stories, const PauseSettings& settings);
+/// Lines the pauses up if the settings ask for it, and shares kMixturePower out so that the first story is
+/// `tmr_db` above the second.
+Mixture mix(std::array<Story, 2> stories, const PauseSettings& settings, double tmr_db = 0);
 
-/// Scales a sound to the mean square of a mixture, which is 2.
+/// Scales a sound to the mean square of a mixture.
 void match_mixtures(audio::Sound& sound);
 
 float peak_of(const audio::Sound& sound);

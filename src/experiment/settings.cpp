@@ -1,6 +1,6 @@
 #include "experiment/settings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -18,6 +18,7 @@ using config::Setting;
 constexpr size_t kMaxStimuli = 16;
 constexpr size_t kMaxGroups = 12;
 constexpr size_t kLongestName = 100;
+constexpr config::Range<double> kTmrDb = {-40, 40};
 
 const std::map<std::string, std::string> kInstructions = {
     {"welcome",
@@ -28,6 +29,9 @@ const std::map<std::string, std::string> kInstructions = {
     {"directed",
      "Choose one of the two stories, and follow it from start to end. Keep to the same story each time. "
      "Afterwards, tick every word that you heard, whichever story it was in."}};
+const std::string kAssignedInstruction =
+    "Follow the story that is named below from start to end, and ignore the other. Afterwards, tick every "
+    "word that you heard, whichever story it was in.";
 
 WordList read_list(const Setting& setting) {
   if (!setting.given()) return {};
@@ -53,10 +57,10 @@ void check_name(const std::string& name, const Setting& stimulus) {
   }
 }
 
-StimulusSettings read_stimulus(const std::string& name, const Setting& section) {
+StimulusSettings read_stimulus(const std::string& name, const Setting& section, double tmr_db) {
   check_name(name, section);
   if (section.is_list()) section.refuse("is a list; put it under `stories:`, beside `foils:` or `related:`");
-  section.allow({"stories", "foils", "related", "checklist"});
+  section.allow({"stories", "foils", "related", "checklist", "tmr_db"});
   StimulusSettings stimulus{.name = name, .stories = story::read_pair(section["stories"], {"topic"})};
   for (size_t index = 0; index < 2; ++index) {
     const Setting topic = section["stories"].items()[index]["topic"];
@@ -74,6 +78,7 @@ StimulusSettings read_stimulus(const std::string& name, const Setting& section) 
     const std::filesystem::path path = section["related"].path();
     stimulus.related = {path, words::split_words(words::read_text(path))};
   }
+  stimulus.tmr_db = section["tmr_db"].number(kTmrDb, tmr_db);
   return stimulus;
 }
 
@@ -94,21 +99,41 @@ PauseSettings read_pauses(const Setting& section) {
   return pauses;
 }
 
-std::vector<std::string> read_choices(const Setting& list, const std::vector<std::string>& both) {
+/// The default is the first two choices.
+std::vector<std::string> read_choices(const Setting& list, const std::vector<std::string>& choices) {
   std::vector<std::string> chosen;
-  for (const Setting& item : list.items(fmt::format("[{}, {}]", both[0], both[1])))
-    chosen.push_back(item.choice(both));
+  for (const Setting& item : list.items(fmt::format("[{}, {}]", choices[0], choices[1])))
+    chosen.push_back(item.choice(choices));
   if (chosen.empty() || chosen.size() > kMaxGroups) {
-    list.refuse(fmt::format("has {} entries; list {}, {} or both", chosen.size(), both[0], both[1]));
+    list.refuse(fmt::format("has {} entries; list 1 to {} out of {}", chosen.size(), kMaxGroups,
+                            fmt::join(choices, ", ")));
   }
   return chosen;
+}
+
+std::string read_screen(const Setting& file) {
+  if (!file.given()) return "";
+  std::string text(words::trim(words::read_text(file.path())));
+  if (words::normalise(text).empty()) file.refuse("is a file without words; write the screen's text in it");
+  return text;
+}
+
+std::optional<HeadphoneSettings> read_headphone_check(const Setting& section) {
+  const HeadphoneSettings usual;
+  if (!section.is_map()) return section.flag(false) ? std::optional(usual) : std::nullopt;
+  section.allow({"pass_mark", "attempts", "required"});
+  return HeadphoneSettings{
+      static_cast<int>(section["pass_mark"].integer({1, kHeadphoneTrials}, usual.pass_mark)),
+      static_cast<int>(section["attempts"].integer({1, 5}, usual.attempts)),
+      section["required"].flag(usual.required)};
 }
 
 }  // namespace
 
 Settings read_settings(const Setting& root) {
   root.allow({"seed", "title", "stimuli", "checklist", "pauses", "listening", "protocols", "instructions",
-              "rate_hz"});
+              "rate_hz", "tmr_db", "follow", "consent", "debrief", "calibration", "headphone_check",
+              "online"});
   Settings settings{
       .seed = root["seed"].integer({0, std::numeric_limits<int64_t>::max()}, 1),
       .title = root["title"].text("Listening experiment"),
@@ -116,17 +141,31 @@ Settings read_settings(const Setting& root) {
       .checklist = read_checklist(root["checklist"]),
       .pauses = read_pauses(root["pauses"]),
       .listening = read_choices(root["listening"], {"undirected", "directed"}),
-      .protocols = read_choices(root["protocols"], {"three_times", "twice"})};
+      .protocols = read_choices(root["protocols"], {"three_times", "twice", "once"}),
+      .follow = root["follow"].choice_as<Follow>({"chosen", "first", "alternating"}, "chosen"),
+      .consent = read_screen(root["consent"]),
+      .debrief = read_screen(root["debrief"]),
+      .calibration_noise = root["calibration"].choice({"voice", "noise"}, "voice") == "noise",
+      .headphone_check = read_headphone_check(root["headphone_check"]),
+      .online = read_online(root["online"])};
   if (settings.listening.size() > 1 &&
       settings.listening != std::vector<std::string>{"undirected", "directed"}) {
     root["listening"].refuse(
         "must be [undirected, directed] or one of them, since a task is hard to unlearn");
   }
+  const bool assigned = settings.follow != Follow::kChosen;
+  if (assigned && settings.listening.back() != "directed")
+    root["follow"].refuse("assigns a story, but no listening is directed; add `directed` to `listening`");
   root["instructions"].allow({"welcome", "undirected", "directed"});
-  for (const auto& [name, text] : kInstructions)
-    settings.instructions[name] = root["instructions"][name].text(text);
+  for (const auto& [name, text] : kInstructions) {
+    settings.instructions[name] =
+        root["instructions"][name].text(assigned && name == "directed" ? kAssignedInstruction : text);
+  }
+  const double tmr_db = root["tmr_db"].number(kTmrDb, 0);
   for (const auto& [name, stimulus] : story::named_stimuli(root["stimuli"], kMaxStimuli)) {
-    settings.stimuli.push_back(read_stimulus(name, stimulus));
+    settings.stimuli.push_back(read_stimulus(name, stimulus, tmr_db));
+    if (assigned && std::ranges::count(settings.stimuli.back().topics, "") > 0)
+      stimulus["stories"].refuse("need a `topic` each, by which the page can say which story to follow");
   }
   return settings;
 }

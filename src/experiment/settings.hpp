@@ -3,9 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "experiment/headphones.hpp"
+#include "experiment/online.hpp"
 #include "story/source.hpp"
 
 /// The listening experiment of Marchegiani et al. (2011), section II-B.
@@ -27,6 +30,8 @@ struct StimulusSettings {
   WordList checklist;
   WordList foils;
   WordList related;
+  /// The level of story 1 minus that of story 2.
+  double tmr_db = 0;
 };
 
 struct ChecklistSettings {
@@ -42,6 +47,17 @@ struct PauseSettings {
   double max_s = 1.2;
 };
 
+struct HeadphoneSettings {
+  /// The right answers that pass an attempt.
+  int pass_mark = kHeadphoneTrials;
+  int attempts = 2;
+  /// Whether a listener who fails them all is turned away.
+  bool required = false;
+};
+
+/// Which story a directed listener follows.
+enum class Follow { kChosen, kFirst, kAlternating };
+
 struct Settings {
   int64_t seed;
   std::string title;
@@ -55,9 +71,17 @@ struct Settings {
   std::vector<std::string> protocols;
   /// For welcome, undirected and directed.
   std::map<std::string, std::string> instructions;
+  Follow follow = Follow::kChosen;
+  /// The texts of those screens. Empty for none.
+  std::string consent;
+  std::string debrief;
+  /// Whether the volume is set with noise, and not with a voice.
+  bool calibration_noise = false;
+  std::optional<HeadphoneSettings> headphone_check;
+  OnlineSettings online;
 };
 
-/// Reads the experiment's YAML, and the lists of words that it names.
+/// Reads the experiment's YAML, and the lists of words and texts that it names.
 Settings read_settings(const config::Setting& root);
 
 }  // namespace cocktail::experiment

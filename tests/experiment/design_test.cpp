@@ -76,7 +76,8 @@ TEST(Schedule, EveryStimulusMeetsEveryTaskAndProtocolEqually) {
     for (const auto& [protocol, parts] : make_schedule(settings)) {
       EXPECT_TRUE(std::ranges::is_sorted(parts, std::greater(), &Part::listening));
       std::set<size_t> heard;
-      for (const auto& [stimulus, listening] : parts) {
+      for (const auto& [stimulus, listening, assigned] : parts) {
+        EXPECT_EQ(assigned, 0);
         ++uses.try_emplace({protocol, listening}, stimuli).first->second[stimulus];
         EXPECT_TRUE(heard.insert(stimulus).second || stimuli == 1);
       }
@@ -84,6 +85,22 @@ TEST(Schedule, EveryStimulusMeetsEveryTaskAndProtocolEqually) {
     EXPECT_EQ(uses.size(), 4);
     for (const auto& [cell, counts] : uses) EXPECT_THAT(counts, testing::Each(counts[0]));
   }
+}
+
+TEST(Schedule, EitherStoryIsAssignedEquallyInEveryPlace) {
+  const Settings settings{.stimuli = std::vector<StimulusSettings>(5),
+                          .listening = {"undirected", "directed"},
+                          .protocols = {"once", "twice"},
+                          .follow = Follow::kAlternating};
+  std::map<std::tuple<std::string, size_t, size_t>, std::multiset<int>> stories;
+  for (const auto& [protocol, parts] : make_schedule(settings)) {
+    for (size_t place = 0; place < parts.size(); ++place)
+      stories[{protocol, place, parts[place].stimulus}].insert(parts[place].assigned);
+    EXPECT_NE(parts[3].assigned, parts[4].assigned);
+  }
+  EXPECT_EQ(stories.size(), 2 * 5 * 5);
+  for (const auto& [cell, assigned] : stories)
+    EXPECT_EQ(assigned, (std::get<1>(cell) < 3 ? std::multiset{0, 0} : std::multiset{1, 2}));
 }
 
 words::Transcript told(const std::string& text) {

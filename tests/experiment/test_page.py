@@ -118,6 +118,9 @@ def test_the_answers_record_the_schedule_and_the_order(lab, sheets):
         for key, (order, ticks, story) in sheets.items()
         for position, word in enumerate(order, start=1)
     ]
+    assert {(row["tmr_db"], row["assigned"], row["headphones"], row["consented"]) for row in rows} == {
+        ("0", "", "", "")
+    }
     planned = [row for row in read_rows(lab / "schedule.csv") if int(row["listener"]) <= 4]
     assert {tuple(row[column] for column in planned[0]) for row in rows} == {
         tuple(r.values()) for r in planned
@@ -131,7 +134,7 @@ def test_the_answers_record_the_schedule_and_the_order(lab, sheets):
     [
         (lambda text: text, "too, so remove the copy"),
         (lambda text: text.replace("\n1,", "\n9,"), "handed in twice"),
-        (lambda text: re.sub(r",s\w{16}\n", f",s{16 * '0'}\n", text), "if two people had this number"),
+        (lambda text: re.sub(r",s\w{16},", f",s{16 * '0'},", text), "if two people had this number"),
         (lambda text: re.sub(r",x\w{12},", ",x0,", text), "answers are to the experiment x0"),
     ],
 )
@@ -147,7 +150,7 @@ def test_answers_that_do_not_belong_are_caught(lab, sheets, tmp_path, change, me
 
 def test_a_copy_without_its_session_is_refused(lab, sheets, tmp_path):
     answers = shutil.copytree(lab / "answers", tmp_path / "answers")
-    copy = re.sub(r",s\w{16}\n", ",\n", (answers / "listener-1.csv").read_text())
+    copy = re.sub(r",s\w{16},", ",,", (answers / "listener-1.csv").read_text())
     (answers / "other.csv").write_text(copy.replace("\n1,", "\n9,"))
     done = programs.run(
         lab / "masking.yaml", tmp_path / "out", settings=SMALL | {"masking.responses": answers}, status=2
@@ -209,6 +212,8 @@ def test_the_page_holds_no_answer_key(lab):
         words = sorted(row["word"] for row in key)
         assert stimulus == {"name": stimulus["name"], "topics": TOPICS[stimulus["name"]], "words": words}
     assert re.findall(r'id="sound-(\w+)"', page) == ["volume", "practice", "0", "1"]
+    assert "default-src 'none'" in page
+    assert "connect-src" not in page
     prose = re.sub(r'id="sound-.*', "", page)
     listed = Counter(word for stimulus in design["stimuli"] for word in stimulus["words"])
     for word in ("farmer", "barley", "sailor", "island", "velvet", "clinic", "stable"):

@@ -1,4 +1,4 @@
-"""A listener at the page in headless Chromium, with a keyboard and no network."""
+"""A listener at the page in headless Chromium or Firefox, with a keyboard and no network but loopback."""
 
 import time
 
@@ -9,11 +9,11 @@ from support.listening import debian_program
 
 #: Sounds still play through the browser's audio graph to their end, but a hundred times as fast.
 HURRY = """
-const start = AudioBufferSourceNode.prototype.start;
+window.plainStart ??= AudioBufferSourceNode.prototype.start;
 AudioBufferSourceNode.prototype.start = function () {
   window.played = this.buffer;
   this.playbackRate.value = window.unhurried ? 1 : 100;
-  start.call(this);
+  window.plainStart.call(this);
 };
 """
 
@@ -26,25 +26,45 @@ def wait_for(condition):
     return value
 
 
+def start_chromium(downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location = debian_program("chromium")
+    for flag in (
+        "headless",
+        "no-sandbox",
+        "disable-dev-shm-usage",
+        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    driver = webdriver.Chrome(options, webdriver.ChromeService(debian_program("chromedriver")))
+    driver.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)}
+    )
+    return driver
+
+
+def start_firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = debian_program("firefox-esr")
+    options.add_argument("-headless")
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("network.proxy.type", 0)
+    options.set_preference("media.cubeb.force_mock_context", True)  # It plays without a sound card.
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
+    return webdriver.Firefox(options, webdriver.FirefoxService(debian_program("geckodriver")))
+
+
+ENGINES = {"chromium": start_chromium, "firefox": start_firefox}
+
+
 class Browser:
-    def __init__(self, folder):
+    def __init__(self, folder, engine="chromium"):
         self.downloads = folder / "downloads"
         self.downloads.mkdir()
-        options = webdriver.ChromeOptions()
-        options.binary_location = debian_program("chromium")
-        for flag in (
-            "headless",
-            "no-sandbox",
-            "disable-dev-shm-usage",
-            "host-resolver-rules=MAP * ~NOTFOUND",
-        ):
-            options.add_argument(f"--{flag}")
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        self.driver = webdriver.Chrome(options, webdriver.ChromeService(debian_program("chromedriver")))
-        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": HURRY})
-        self.driver.execute_cdp_cmd(
-            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.downloads)}
-        )
+        self.driver = ENGINES[engine](self.downloads)
 
     def value(self, expression):
         return self.driver.execute_script(f"return {expression}")
@@ -69,15 +89,20 @@ class Browser:
     def start(self, listener):
         self.type(str(listener), Keys.ENTER)
 
-    def set_volume(self):
+    def play(self):
+        self.driver.execute_script(HURRY)
         self.press_button()
+
+    def set_volume(self):
+        """Also gets through the headphone check's example."""
+        self.play()
         wait_for(lambda: not self.value("document.querySelector('#next').disabled"))
         self.press_button()
 
     def listen(self):
-        heading = self.text("h1")
-        self.press_button()
-        wait_for(lambda: self.text("h1") != heading)
+        before = self.screen(), self.text("h1")
+        self.play()
+        wait_for(lambda: (self.screen(), self.text("h1")) != before)
 
     def tick(self, words):
         self.type(*(Keys.TAB + (Keys.SPACE if word in words else "") for word in self.choices()))

@@ -70,9 +70,9 @@ def files_of(folder):
 
 
 def debian_program(name):
-    """The path of a program that conda-forge lacks."""
+    """The path of a program that only the tests need."""
     path = shutil.which(name)
     if path is None:
         missing = pytest.fail if os.environ.get("COCKTAIL_TEST_PROGRAMS") == "required" else pytest.skip
-        missing(f"{name} is not installed; on Debian: apt-get install praat chromium chromium-driver")
+        missing(f"{name} is not installed; .ci/run shows where it comes from")
     return path
