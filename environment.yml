@@ -48,6 +48,7 @@ dependencies:
   # Checks
   - pytest
   - selenium
+  - geckodriver
   - ruff
   - mypy
   - types-pyyaml

@@ -75,11 +75,18 @@ void AnswerReader::add(std::string_view text, const std::string& source) {
   if (!selection_.presentations.empty()) required.emplace_back("presentation");
   Table row(text, source, required);
   const TickReader ticks(row, [this](const Table& surveyed) { return counts(surveyed); });
+  std::set<std::string> failed_check;
   while (row.next()) {
     const std::string& listener = *listeners_.emplace(row.text("listener")).first;
     const std::string& presentation = *presentations_.emplace(row.optional("presentation")).first;
     if (!counts(row)) continue;
 
+    if (row.optional("headphones") == "failed" && failed_check.insert(listener).second) {
+      log::warning(
+          fmt::format("listener {} failed the headphone check, and counts unless you add them to "
+                      "exclude_listeners",
+                      listener));
+    }
     check_origin(row, source);
     const size_t stimulus = stimulus_of(row);
     const Key key{spelled_out(row.label("listening")), listener, stimulus, presentation};

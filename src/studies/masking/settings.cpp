@@ -17,10 +17,11 @@ constexpr size_t kMaxCells = 250'000;
 constexpr size_t kMaxPowerPoints = 10'000;
 constexpr size_t kMaxPowerStudies = 10'000'000;
 
-std::vector<StimulusSettings> read_stimuli(const Setting& section) {
+std::vector<StimulusSettings> read_stimuli(const Setting& section, const Setting& levels) {
+  const bool recorded_levels = levels.given() && levels.choice({"equal", "recorded"}) == "recorded";
   std::vector<StimulusSettings> stimuli;
   for (const auto& [name, stimulus] : story::named_stimuli(section, kMaxStimuli)) {
-    stimuli.push_back({name, story::read_pair(stimulus)});
+    stimuli.push_back({name, story::read_pair(stimulus), recorded_levels});
   }
   return stimuli;
 }
@@ -104,7 +105,7 @@ std::vector<std::string> SimulationSettings::listed_words() {
 Settings Settings::read(const Setting& section, config::Grid& axes) {
   Settings settings{{section, axes}};
   for (const char* key : {"stimuli", "responses", "exclude_listeners", "presentations", "experiment", "foils",
-                          "power", "strata", "example_word"}) {
+                          "power", "strata", "example_word", "levels"}) {
     settings.other(key);
   }
   settings.refuse_unknown_keys();
@@ -113,8 +114,8 @@ Settings Settings::read(const Setting& section, config::Grid& axes) {
     section["high_hz"].refuse(fmt::format("is {} where low_hz is {}; use {} or more", masks.high_hz,
                                           masks.low_hz, masks.low_hz + 1));
   }
-  settings.stimuli = read_stimuli(section["stimuli"]);
-  for (const auto& [name, stories] : settings.stimuli)
+  settings.stimuli = read_stimuli(section["stimuli"], section["levels"]);
+  for (const auto& [name, stories, recorded_levels] : settings.stimuli)
     settings.synthetic_voices |= stories[0].spoken() || stories[1].spoken();
   read_responses(section, settings, axes);
   for (const std::string& foil : read_names(section["foils"])) settings.foils.insert(words::normalise(foil));

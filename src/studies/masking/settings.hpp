@@ -25,6 +25,8 @@ inline constexpr config::Range<double> kLogOdds = {-100, 100};
 struct StimulusSettings {
   std::string name;
   std::array<story::Source, 2> stories;
+  /// Whether the stories keep their difference in level, or are scaled to the same energy.
+  bool recorded_levels = false;
 };
 
 enum class Noise { kRandom, kExpected };

@@ -103,13 +103,15 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
     if (recorded)
       transcript = words::parse_transcript(words::read_text(story.words), story.words, story.tier);
 
+    Fingerprint key;
+    key.add("voice", story.voice).add("file", recorded ? planner.input(story.audio) : words_hash);
+    // Every task that hears the story depends on this one, and so on the choice of levels.
+    if (stimulus.recorded_levels) key.add("levels", "recorded");
     stories.sounds[index] = planner.prepare(
         {.name = fmt::format("masking/{}/story{}", stimulus.name, index + 1),
          .kind = "masking-story",
          .revision = 4,
-         .settings = Fingerprint()
-                         .add("voice", story.voice)
-                         .add("file", recorded ? planner.input(story.audio) : words_hash),
+         .settings = key,
          .run = [&story](engine::TaskContext& context) { write_sound(story, context.output()); }});
     const store::Reader file = planner.read(stories.sounds[index]);
     if (!recorded) transcript = spoken_transcript(story, file);
@@ -122,6 +124,11 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
       throw UserError(story.name(),
                       fmt::format("lasts {:.3f} s; the analysis needs {} s or more", seconds, shortest));
     }
+  }
+  if (stimulus.recorded_levels) {
+    // A story's gain follows from its energy, so with the mean energy both get one gain.
+    auto& [first, second] = stories.recordings;
+    first.energy = second.energy = (first.energy + second.energy) / 2;
   }
   refuse_same_story(planner, stimulus, stories);
   for (size_t index = 0; index < 2 && !planner.follows(); ++index) {
