@@ -34,9 +34,9 @@ print("| variant | PyTorch, ms a trial | ours, ms a trial | ratio |\n|---|---|--
 for variant in os.environ.get("VARIANTS", "n4k2m2 n6k1m0 n6k3m3 n9k3m0").split():
     network, case = random_case(variant, batch=4)
     with torch.no_grad():
-        unfolded = network.eval()(case["input"], case["attention"])
+        unfolded = network.eval()(case["input"], case["cue"])
         torch.testing.assert_close(
-            fold_norms(network)(case["input"], case["attention"]), unfolded, atol=1e-3, rtol=1e-3
+            fold_norms(network)(case["input"], case["cue"]), unfolded, atol=1e-3, rtol=1e-3
         )
     theirs = (
         time_pytorch(lambda network=network, case=case: all_conditions(network, case["input"]), rounds=4) / 4

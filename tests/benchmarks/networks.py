@@ -47,7 +47,7 @@ def time_ours(action, case, *, device="cpu", precision="fp32", threads=1, rounds
 def pytorch_step(network, case, *, device="cpu", bf16=False, compile_mode=None):
     """A training step: channels-last, with fused Adam. Unlike ours, it need not mix its own inputs."""
     network = network.to(device, memory_format=torch.channels_last)
-    mixture, target, attention = (case[name].to(device) for name in ("input", "target", "attention"))
+    mixture, target, attention = (case[name].to(device) for name in ("input", "target", "cue"))
     optimiser = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
 
     def loss():

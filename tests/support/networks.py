@@ -5,7 +5,8 @@ import re
 
 import torch
 
-from cocktail_analysis.twin import FRONT_END, MODEL_FORMAT, TALKERS, Network
+from cocktail_analysis.twin import FRONT_END, MODEL_FORMAT, Batch, build_network
+from support.programs import tool
 
 STAGES = {
     4: [(16, 256, 128), (64, 85, 43), (128, 28, 14), (128, 8, 4)],
@@ -18,23 +19,48 @@ STAGES = {
     3: [(5, 256, 128), (21, 37, 13), (36, 5, 1)],
 }
 VARIANTS = [f"n{n}k{k}m{m}" for n in (4, 6, 9) for k in (1, 2, 3) for m in (0, k)]
+CUE_ENCODERS = {
+    "embedding": {"type": "voice_encoder", "rms": 0.1, "embedding_size": 256},
+    "activity": {"type": "activity", "rms": 0.1},
+}
+VOICES = 7
 
 
-def random_case(variant, batch):
-    """A twin in which no parameter has its initial value, and its model file as a dict, with inputs added."""
+def describe(variant):
+    """The description of a model file, from a name such as n3k1m0-embedding-noskips-S2S3."""
     n, k, m = map(int, re.findall(r"\d+", variant)[:3])
-    gated = [int(stage) for stage in re.findall(r"S(\d+)", variant)] or None
-    torch.manual_seed(n)
-    network = Network(
-        STAGES[n],
-        k,
-        m,
-        skips="noskips" not in variant,
-        channel_gates="channels" in variant,
-        gated_stages=gated,
-    )
+    description = {
+        "format": MODEL_FORMAT,
+        "architecture": {
+            "type": "res_unet",
+            "stages": STAGES[n],
+            "k": k,
+            "m": m,
+            "skips": "noskips" not in variant,
+            "frozen": "frozen" in variant,
+            "gates": "channels" if "channels" in variant else "frequency",
+            "gated_stages": [int(stage) for stage in re.findall(r"S(\d+)", variant)] or [*range(1, n + 1)],
+        },
+        "front_end": FRONT_END,
+        "talkers": ["sp1", "sp2"],
+        "training": {"settings": {}, "spans": []},
+    }
+    for cue, encoder in CUE_ENCODERS.items():
+        if cue in variant:
+            description |= {"talkers": [], "cue_encoder": encoder}
+    return description
+
+
+def random_network(variant):
+    """A twin in which no parameter has its initial value, and its model file as a dict."""
+    description = describe(variant)
+    architecture = description["architecture"]
+    torch.manual_seed(len(architecture["stages"]))
+    network = build_network(description, VOICES)
     for name, tensor in network.state_dict().items():
-        if name.startswith("gates"):
+        if name.endswith(("floor", "slope", "threshold", "mean_gain")):
+            tensor.add_(0.6 * torch.rand_like(tensor))
+        elif name.startswith("gates"):
             tensor.normal_(0, 0.03)
         elif "norm" in name and tensor.is_floating_point():
             tensor.add_(0.4 * torch.rand_like(tensor) - 0.2)
@@ -43,28 +69,47 @@ def random_case(variant, batch):
             tensor.mul_(0.3)
         elif "norm" in name and name.endswith("bias"):
             tensor.add_(0.5)
-    network.embeddings.normal_()
-    case = {name: tensor.clone() for name, tensor in network.state_dict().items()}
-    case["stages"], case["blocks"] = torch.tensor(STAGES[n]), torch.tensor([k, m])
-    case["input"], case["target"] = 3 * torch.rand(2, batch, 256, 128)
-    case["attention"] = torch.randn(batch, 256)
-    architecture = {
-        "type": "res_unet",
-        "stages": STAGES[n],
-        "k": k,
-        "m": m,
-        "skips": "noskips" not in variant,
-        "frozen": "frozen" in variant,
-        "gates": "channels" if "channels" in variant else "frequency",
-        "gated_stages": gated or list(range(1, n + 1)),
+    if network.talkers:
+        network.embeddings.normal_()
+    model = {name: tensor.clone() for name, tensor in network.state_dict().items()} | {
+        "stages": torch.tensor(architecture["stages"]),
+        "blocks": torch.tensor([architecture["k"], architecture["m"]]),
+        "description": json.dumps(description),
     }
-    case["description"] = json.dumps(
-        {
-            "format": MODEL_FORMAT,
-            "architecture": architecture,
-            "front_end": FRONT_END,
-            "talkers": TALKERS,
-            "training": {"settings": {}, "spans": []},
-        }
+    return network.train("frozen" not in variant), model
+
+
+def save_random_model(variant, path):
+    model = random_network(variant)[1]
+    model.pop("voice_encoder.head.weight", None)
+    torch.save(model, path)
+    return path
+
+
+def random_case(variant, batch):
+    """random_network, with a batch added to the file. With `uncued` in the name, example 1 has no cue."""
+    network, case = random_network(variant)
+    case["input"], case["target"] = 3 * torch.rand(2, batch, 256, 128)
+    if network.talkers:
+        case["cue"] = torch.randn(batch, 256)
+    else:  # Each cue has a spectrum of its own, or their means over time would all be alike.
+        case["cue"] = 5 * torch.rand(batch, 256, 1) * torch.rand(batch, 256, 128)
+    case["voices"], case["naming_weight"] = torch.randint(VOICES, (batch,)), torch.tensor(2**-7)
+    if "uncued" in variant:
+        case["cued"] = (torch.arange(batch) != 1).float().unsqueeze(1)
+    return network, case
+
+
+def batch_of(case, *to):
+    """The case's batch, with its real numbers on another device or of another type."""
+    parts = {name: case[name] for name in Batch._fields if name in case}
+    return Batch(
+        **{name: part.to(*to) if to and part.is_floating_point() else part for name, part in parts.items()}
     )
-    return network.train("frozen" not in variant), case
+
+
+def run_case(action, case, folder, *options):
+    """What network_tool makes of it."""
+    torch.save(case, folder / "case.pt")
+    tool("network_tool", action, folder / "case.pt", *options)
+    return torch.load(folder / "case.pt", weights_only=True)

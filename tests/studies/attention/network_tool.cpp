@@ -2,23 +2,97 @@
 //
 //   network_tool ACTION FILE cpu|cuda bf16|fp32|fp64 tuned|portable THREADS [COUNT]
 //
-// FILE is a model file, with `input`, `target` and `attention` (an embedding for each input) added.
-//   learn     replaces FILE with the output, the gradients and the running statistics of one training pass
-//   train     prints the seconds that each of COUNT rounds of whole training steps takes per step
-//   evaluate  prints the seconds that each of COUNT passes through all conditions takes
+// FILE is a model file, with the tensors of a models::Batch added. These actions replace it with their
+// results:
+//   learn     the output, the gradients and the running statistics of one training pass
+//   name      the same for the voice encoder as it learns alone
+//   optimise  the parameters after COUNT steps of Adam, with the rates' factors `gate_factor` and
+//   `voice_factor` attend    the outputs with the mean gains, and with attention to `cue_waveforms`
+// These print seconds for each of COUNT rounds:
+//   train     those of a whole training step
+//   evaluate  those of a pass through all conditions
 #include <ATen/ops/randn.h>
 
 #include <iostream>
 
 #include "core/files.hpp"
+#include "core/stopwatch.hpp"
 #include "models/trained_network.hpp"
 #include "nn/devices.hpp"
 #include "nn/weights_file.hpp"
-#include "studies/attention/settings.hpp"
-#include "studies/attention/training/training.hpp"
+#include "studies/attention/evaluation/conditions.hpp"
+#include "studies/attention/training/examples.hpp"
+#include "studies/attention/training/schedule.hpp"
 
 namespace cocktail::attention {
 namespace {
+
+using models::Model, models::Network;
+
+/// The tensor of this name on the network's device, or an undefined one.
+at::Tensor given(const Model& model, const std::string& name, const at::TensorOptions& options) {
+  const auto found = model.network.find(name);
+  return found == model.network.end() ? at::Tensor() : found->second.to(options);
+}
+
+models::Batch batch_of(const Model& model, const at::TensorOptions& options) {
+  return {given(model, "input", options),
+          given(model, "target", options),
+          given(model, "cue", options),
+          given(model, "cued", options),
+          given(model, "voices", options.dtype(at::kLong)),
+          model.network.at("naming_weight").item<double>()};
+}
+
+nn::StateDict gradients_and_statistics(const Network& network) {
+  nn::StateDict result = network.layers.parameters.gradients();
+  result.merge(network.layers.statistics.values());
+  return result;
+}
+
+nn::StateDict learn(const Network& network, const models::Batch& batch) {
+  at::Tensor output;
+  network.learn(batch, &output);
+  nn::StateDict result = gradients_and_statistics(network);
+  result["recovered"] = output.cpu();
+  return result;
+}
+
+nn::StateDict name_voices(const Network& network, const models::Batch& batch) {
+  const models::VoiceEncoder& encoder = *network.voice_encoder;
+  models::VoiceEncoder::Pass pass = encoder.embed(network.backend, nn::Tape::Mode::kTraining, batch.cue);
+  const at::Tensor loss = encoder.backward(pass, batch.voices, 1);
+  nn::StateDict result = gradients_and_statistics(network);
+  result.insert({{"embeddings", pass.embeddings.cpu()}, {"loss", loss.cpu()}});
+  return result;
+}
+
+/// The loss is the sum of the parameters' sines, so that rounding hardly moves the gradients.
+nn::StateDict optimise(const Network& network, const Model& model, int steps) {
+  const nn::Parameter parameters = network.trainable();
+  nn::Optimiser optimiser(network.backend, parameters, learning_rates(Schedule::kConstant, steps, 0.01));
+  optimiser.scale_rate_from(network.first_gate_parameter(), model.network.at("gate_factor").item<double>());
+  if (network.voice_encoder) {
+    optimiser.scale_rate_from(network.voice_encoder->first_parameter(),
+                              model.network.at("voice_factor").item<double>());
+  }
+  for (int step = 0; step < steps; ++step) {
+    parameters.gradient.copy_(parameters.value.cos());
+    optimiser.step(parameters.value.sin().sum());
+  }
+  return network.layers.parameters.values();
+}
+
+nn::StateDict attend(const models::TrainedNetwork& network, const Model& model) {
+  const models::GatedStages all = network.variant().has_gate();
+  nn::StateDict result;
+  network.recover(given(model, "input", network.parameter_options()), {models::GatedStages(all.size()), all},
+                  models::Unattended::kMean, {network.attend_to_cues(model.network.at("cue_waveforms"))},
+                  [&](size_t condition, size_t, const at::Tensor& spectrograms) {
+                    result[condition == 0 ? "mean" : "attended"] = spectrograms.cpu();
+                  });
+  return result;
+}
 
 /// Prints the seconds per call of each round, once `watched` is ready.
 void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::function<void()>& call) {
@@ -30,20 +104,30 @@ void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::fu
   }
 }
 
-void time_training(const models::Network& network, int64_t batch, int rounds) {
+void time_training(const Network& network, int64_t batch, int rounds) {
   const at::TensorOptions& options = network.backend.parameter_options();
   const int steps_per_round = options.device().is_cuda() ? 50 : 1;
   const int64_t steps = int64_t{rounds} * steps_per_round;
   const auto clips = [] { return at::randn({64, models::kBins, models::kFrames, 2}); };
-  const ClipBank stfts({clips(), clips()}, options.device());
-  const at::Tensor embeddings = at::randn({2, models::kEmbeddingSize}, options);
-  const at::Tensor batches =
-      batch_table(speech::draw_examples({{64, 64}, 0, 1}, steps * batch, RandomKey(1)), batch, stfts);
+  const PairExamples examples(ClipBank({clips(), clips()}, options.device()),
+                              speech::draw_examples({{64, 64}, 0, 1}, steps * batch, RandomKey(1)), batch,
+                              at::randn({2, models::kEmbeddingSize}, options));
   nn::Optimiser optimiser(network.backend, network.trainable(),
                           learning_rates(Schedule::kConstant, steps, 1e-3));
   nn::Replay step(options.device().is_cuda(),
-                  [&] { training_step(network, optimiser, batches, stfts, embeddings); });
+                  [&] { optimiser.step(network.learn(examples.batch(optimiser))); });
   time_rounds(rounds, steps_per_round, optimiser.losses(), std::ref(step));
+}
+
+void time_evaluation(const models::TrainedNetwork& network, const Model& model, int rounds) {
+  const auto conditions =
+      gated_stages(make_conditions(network.variant().has_gate(), {.cumulative = true, .single = true}));
+  const at::Tensor input = given(model, "input", network.parameter_options());
+  const std::vector<at::Tensor> attention = {network.attend_to_talker(0), network.attend_to_talker(1)};
+  time_rounds(rounds, 1, input, [&] {
+    network.recover(input, conditions, models::Unattended::kOne, attention,
+                    [](size_t, size_t, const at::Tensor&) {});
+  });
 }
 
 void run(const std::vector<std::string>& arguments) {
@@ -54,36 +138,25 @@ void run(const std::vector<std::string>& arguments) {
                                  .precision = precisions.at(arguments.at(3)),
                                  .portable = arguments.at(4) == "portable",
                                  .threads = [count = std::stoi(arguments.at(5))] { return count; }};
-  const models::Model model = models::read_network(arguments[1]);
-  const nn::StateDict& state = model.network;
-  const models::Variant& variant = model.variant();
-  if (arguments[0] == "evaluate") {
-    const models::TrainedNetwork network(model, choice);
-    const auto conditions =
-        gated_stages(make_conditions(variant.has_gate(), {.cumulative = true, .single = true}));
-    const at::Tensor input = state.at("input").to(network.parameter_options());
-    return time_rounds(std::stoi(arguments.at(6)), 1, input, [&] {
-      network.recover(input, conditions, models::Unattended::kOne, {0, 1},
-                      [](size_t, size_t, const at::Tensor&) {});
-    });
-  }
-
-  const auto backend = nn::make_backend(choice);
-  const auto given = [&](const char* name) { return state.at(name).to(backend->parameter_options()); };
-  models::Network network(variant, true, *backend);
-  network.layers.load(state);
-  network.layers.use_running_statistics();
-  if (arguments[0] == "train") {
-    time_training(network, state.at("input").size(0), std::stoi(arguments.at(6)));
-  } else {
-    at::Tensor output;
-    network.learn(given("input"), given("target"), given("attention"), &output);
-    nn::StateDict result = network.layers.parameters.gradients();
-    result.merge(network.layers.statistics.values());
-    result["recovered"] = output.cpu();
+  const std::string& action = arguments[0];
+  const int count = arguments.size() > 6 ? std::stoi(arguments[6]) : 0;
+  const Model model = models::read_network(arguments[1]);
+  const auto save = [&](const nn::StateDict& result) {
     const std::vector<uint8_t> saved = nn::save_weights({result});
     write_file(arguments[1], std::string(saved.begin(), saved.end()));
-  }
+  };
+  if (action == "evaluate") return time_evaluation({model, choice}, model, count);
+  if (action == "attend") return save(attend({model, choice}, model));
+
+  const auto backend = nn::make_backend(choice);
+  const at::Tensor head = given(model, models::VoiceEncoder::kHeadName, {});
+  Network network(model.variant(), true, *backend, head.defined() ? head.size(0) : 0);
+  network.layers.load(model.network);
+  network.layers.use_running_statistics();
+  const models::Batch batch = batch_of(model, backend->parameter_options());
+  if (action == "train") return time_training(network, batch.input.size(0), count);
+  if (action == "optimise") return save(optimise(network, model, count));
+  save(action == "name" ? name_voices(network, batch) : learn(network, batch));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ from torch.optim import lr_scheduler
 
 from cocktail_analysis.twin import load_network, spectrogram
 from support.attention import SWEEP, open_results
+from support.networks import random_case, run_case
 from support.programs import run
 from support.voices import read_talker
 
@@ -79,3 +80,24 @@ def test_the_losses_follow_torch_optim(schedule, settings, untrained, talkers, t
     # Weights with hardly any gradient follow rounding errors, so the stored ones are compared by their loss.
     stored = load_network(tmp_path / "weights/n2k0m0.pt").train()
     assert loss_of(stored).item() == pytest.approx(loss_of(network).item(), rel=5e-5)
+
+
+@pytest.mark.parametrize("variant", ["n3k0m0-embedding-S2S3", "n3k0m0-activity", "n3k0m0-embedding-frozen"])
+@pytest.mark.parametrize(("backend", "tolerance"), [("fp64 portable", 1e-12), ("fp32 tuned", 1e-6)])
+def test_rates_of_their_own_follow_torchs_parameter_groups(variant, backend, tolerance, tmp_path):
+    network, case = random_case(variant, batch=1)
+    case |= {"gate_factor": torch.tensor(4.0), "voice_factor": torch.tensor(0.25)}
+    found = run_case("optimise", case, tmp_path, "cpu", *backend.split(), 2, 3)
+
+    rates = {"gates": 0.04, "voice_encoder": 0.0025}
+    others = 0 if "frozen" in variant else 0.01
+    parameters = dict(network.double().named_parameters())
+    adam = torch.optim.Adam(
+        {"params": part.parameters(), "lr": rates.get(name, others)}
+        for name, part in network.named_children()
+    )
+    for _ in range(3):
+        adam.zero_grad()
+        sum(parameter.sin().sum() for parameter in parameters.values()).backward()
+        adam.step()
+    torch.testing.assert_close(found, parameters, rtol=0, atol=tolerance, check_dtype=False)

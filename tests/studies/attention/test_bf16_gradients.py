@@ -9,27 +9,34 @@ import copy
 import pytest
 import torch
 
-from support.networks import random_case
-from support.programs import tool
+from support.networks import batch_of, random_case, run_case
 
 
 def twin_results(network, case, *, bf16):
     network = copy.deepcopy(network)
     with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
-        recovered = network(case["input"], case["attention"]).float()
-    torch.nn.functional.mse_loss(recovered, case["target"]).backward()
+        loss, recovered = network.loss(batch_of(case))
+    loss.backward()
     return {name: value.grad for name, value in network.named_parameters()} | {
-        "recovered": recovered.detach()
+        "recovered": recovered.detach().float()
     }
 
 
-@pytest.mark.parametrize("variant", ["n6k1m1", "n3k0m2", "n3k1m0-noskips-S2S3", "n3k1m1-frozen-channels"])
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "n6k1m1",
+        "n3k0m2",
+        "n3k1m0-noskips-S2S3",
+        "n3k1m1-frozen-channels",
+        "n3k1m0-embedding",
+        "n3k1m0-activity",
+    ],
+)
 def test_the_cpu_kernels_are_as_close_as_pytorchs_own_bf16(variant, tmp_path):
     network, case = random_case(variant, batch=2)
     exact, autocast = (twin_results(network, case, bf16=bf16) for bf16 in (False, True))
-    torch.save(case, tmp_path / "case.pt")
-    tool("network_tool", "learn", tmp_path / "case.pt", "cpu", "bf16", "tuned", 2)
-    found = torch.load(tmp_path / "case.pt", weights_only=True)
+    found = run_case("learn", case, tmp_path, "cpu", "bf16", "tuned", 2)
 
     def errors(results, names):
         return torch.stack([(results[name] - exact[name]).norm() / exact[name].norm() for name in names])
