@@ -19,6 +19,8 @@ class TrainedNetwork {
 
   /// One row, for a row of the model's `embeddings`.
   at::Tensor attend_to_talker(size_t talker) const;
+  /// One row of gains of 1.
+  at::Tensor attend_to_nobody() const { return mean_gains_.new_ones(mean_gains_.sizes()); }
   /// A row for each cue, which is a clip of speech (batch, kClipSamples) on the CPU, at any level.
   at::Tensor attend_to_cues(const at::Tensor& cues) const;
 

@@ -12,6 +12,10 @@
 
 namespace cocktail::models {
 
+at::Tensor mask_of(const at::Tensor& recovered, const at::Tensor& mixture) {
+  return recovered.sub(mixture).mul_(std::numbers::ln10 / 2).exp_().clamp_max_(1);
+}
+
 at::Tensor attended_mask(const TrainedNetwork& network, const at::Tensor& stfts, const Listening& listening) {
   // The mean |X|² of the mixtures in training: two clips of speech that each peak at 1, or are at kVoiceRms.
   const double training_power = network.variant().cue == Cue::kTalker ? 27 : 12;
@@ -20,10 +24,8 @@ at::Tensor attended_mask(const TrainedNetwork& network, const at::Tensor& stfts,
   const at::Tensor gains = sounding_power.div(training_power).rsqrt().nan_to_num(1);
   const at::Tensor mixtures =
       spectrogram_of(stfts.mul(gains.view({-1, 1, 1, 1})).to(network.parameter_options()));
-  if (!listening.rival.defined()) {
-    const at::Tensor recovered = network.recover(mixtures, {listening.target}).squeeze(1);
-    return recovered.sub(mixtures).mul_(std::numbers::ln10 / 2).exp_().clamp_max_(1);
-  }
+  if (!listening.rival.defined())
+    return mask_of(network.recover(mixtures, {listening.target}).squeeze(1), mixtures);
   const at::Tensor recovered = network.recover(mixtures, {listening.target, listening.rival});
   // With amplitudes a = 10^(s / 2), this is a1 / (a1 + a2).
   return recovered.select(1, 0).sub(recovered.select(1, 1)).mul_(std::numbers::ln10 / 2).sigmoid_();

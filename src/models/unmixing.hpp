@@ -12,6 +12,9 @@ struct Listening {
   at::Tensor rival;
 };
 
+/// The share of each cell's amplitude that is the target's, from its recovered spectrogram and the mixture's.
+at::Tensor mask_of(const at::Tensor& recovered, const at::Tensor& mixture);
+
 /// (batch, kBins, kFrames): the target's share of each cell's amplitude. The mixtures may be at any level.
 at::Tensor attended_mask(const TrainedNetwork& network, const at::Tensor& stfts, const Listening& listening);
 

@@ -61,6 +61,24 @@ store::Dataset describe_variant(const Settings& settings, const models::Variant&
   return results;
 }
 
+store::Dataset scene_scales(const Settings& settings, const models::Variant* variant) {
+  std::vector<std::string> names(settings.scenes.size());
+  std::ranges::transform(settings.scenes, names.begin(), &Scene::name);
+  store::Dataset results;
+  results.scale("scene", names).scale("tmr_db", scene_ratios_db(settings), "dB");
+  if (variant == nullptr) return results;
+  results.index_scale("stage", variant->stages.size(), 1);
+  add_conditions("", make_conditions(variant->has_gate(), settings.scene_conditions), results);
+  return results;
+}
+
+std::vector<double> scene_ratios_db(const Settings& settings) {
+  std::vector<double> ratios(settings.ratios_db.size());
+  std::ranges::transform(settings.ratios_db, ratios.begin(),
+                         [](TargetToMasker db) { return db.value_or(0); });
+  return ratios;
+}
+
 std::vector<Condition> profile_conditions(const models::Variant& variant) {
   return make_conditions(variant.has_gate(), {.single = true, .left_out = true});
 }

@@ -7,6 +7,7 @@
 
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
+#include "studies/attention/corpus_settings.hpp"
 #include "studies/attention/variant_settings.hpp"
 
 namespace cocktail::attention {
@@ -16,12 +17,6 @@ using config::Setting;
 
 constexpr size_t kMaxPairs = 1000;
 constexpr size_t kMaxProfileSteps = 32;
-
-std::array<double, 2> read_trim(const Setting& section) {
-  const std::vector<Setting> trim = section["trim_s"].items("[0, 0]");
-  if (trim.size() != 2) section["trim_s"].refuse("needs two times in seconds, [head, tail]");
-  return {trim[0].number({0, 3600}), trim[1].number({0, 3600})};
-}
 
 TalkerSettings read_talker(const Setting& section, const std::string& name) {
   const Setting source = section["talkers"][name];
@@ -41,39 +36,6 @@ TalkerSettings read_talker(const Setting& section, const std::string& name) {
   }
   talker.trim_s = read_trim(section);
   return talker;
-}
-
-/// Folders or, if `may_count`, a number.
-TalkerGroup read_group(const Setting& given, bool may_count) {
-  TalkerGroup group{given.name()};
-  if (!given.given()) return group;
-  if (may_count && !given.is_list() && std::regex_match(given.text(), std::regex(R"([-+]?[\d.]*\d)"))) {
-    group.count = given.integer({2, 10'000});
-  } else {
-    for (const Setting& item : given.some_items()) group.folders.push_back(item.path());
-  }
-  return group;
-}
-
-CorpusSettings read_corpus(const Setting& section, const Settings& settings) {
-  for (const char* key : {"talkers", "pairs", "enrolment"}) {
-    if (section[key].given())
-      section[key].refuse("is for a pair of talkers, and cannot go with attention.corpus; remove one");
-  }
-  const Setting corpus = section["corpus"].allow({"train", "validation", "test", "sex"});
-  for (const char* key : {"train", "test"}) {
-    if (corpus[key].given()) continue;
-    corpus[key].refuse(fmt::format("is missing; name a folder of talkers' folders, as in --set {}=FOLDER",
-                                   corpus[key].name()));
-  }
-  if (settings.validation_clips > 0 && !corpus["validation"].given())
-    section["validation_clips"].refuse(
-        "needs talkers; set attention.corpus.validation to a folder or a number");
-  CorpusSettings read{read_group(corpus["train"], false), read_group(corpus["validation"], true),
-                      read_group(corpus["test"], true)};
-  if (corpus["sex"].given()) read.sex = corpus["sex"].path();
-  read.trim_s = read_trim(section);
-  return read;
 }
 
 /// Refuses a setting with one of these tags, unless it has its default.
@@ -110,15 +72,25 @@ void check_training(const Settings& settings) {
     training["clean_steps"].refuse("is 0, so a frozen variant would never be trained; raise it");
 }
 
-void read_tests(const Setting& section, Settings& settings) {
-  for (const Setting& item : section["conditions"].items("[cumulative, single]")) {
+ConditionFamilies read_families(const Setting& given, const std::string& fallback) {
+  ConditionFamilies families;
+  for (const Setting& item : given.items(fallback)) {
     const std::string family = item.choice({"cumulative", "single", "subsets"});
-    settings.conditions.cumulative |= family == "cumulative";
-    settings.conditions.single |= family == "single";
-    settings.conditions.subsets |= family == "subsets";
+    families.cumulative |= family == "cumulative";
+    families.single |= family == "single";
+    families.subsets |= family == "subsets";
   }
   // A stage alone says little of gates that work together.
-  settings.conditions.left_out = settings.conditions.single;
+  families.left_out = families.single;
+  return families;
+}
+
+void read_tests(const Setting& section, Settings& settings) {
+  const Setting conditions = section["conditions"];
+  if (!settings.scenes.empty())
+    settings.scene_conditions =
+        read_families(section["scene_conditions"], conditions.given() ? conditions.resolved() : "[]");
+  settings.conditions = read_families(conditions, "[cumulative, single]");
   std::set<models::Unattended> unattended;
   for (const Setting& item : section["unattended"].some_items("one"))
     unattended.insert(item.choice_as<models::Unattended>(kUnattendedNames));
@@ -205,8 +177,9 @@ Settings read_settings(const Setting& section, config::Grid& grid) {
   auto settings = config::read<Settings>(section, grid);
   grid.reserve({"selectivity"});
   settings.variants = read_variants(section);
-  read_tests(section, settings);
   if (section["corpus"].given()) settings.corpus = read_corpus(section, settings);
+  settings.scenes = read_scenes(section, settings.corpus);
+  read_tests(section, settings);
   check_training(settings);
   for (const auto& [first, second] :
        settings.corpus ? decltype(read_pairs(section))() : read_pairs(section)) {

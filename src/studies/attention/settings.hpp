@@ -49,6 +49,17 @@ struct CorpusSettings {
   std::array<double, 2> trim_s{};
 };
 
+/// What masks a target, in tests on a corpus.
+struct Scene {
+  enum class Maskers : uint8_t { kAnyone, kSameSex, kDifferentSex, kNoise, kRecordings };
+
+  std::string name;
+  Maskers maskers;
+  /// How many at once.
+  size_t count = 1;
+  std::filesystem::path recordings;
+};
+
 /// The three phases of training are the tasks "features" (for a corpus, "voice-encoder"), "clean" and
 /// "mixture". The other tags count only where they apply: "muon" in the last two phases, "speeds" in all
 /// phases of a corpus, and the rest in the last phase, if it has validation trials, uncued examples, a
@@ -103,14 +114,17 @@ struct Settings : config::Section {
   FeatureNetSettings feature_net = section<FeatureNetSettings>("feature_net");
   TrainingSettings training = section<TrainingSettings>("training");
   /// read_settings() fills the members below from these.
-  Keys own_forms = others({"talkers", "corpus", "pairs", "enrolment", "trim_s", "variants", "stages",
-                           "conditions", "unattended", "tmr_db", "profile_steps"});
+  Keys own_forms =
+      others({"talkers", "corpus", "pairs", "enrolment", "trim_s", "variants", "stages", "conditions",
+              "unattended", "tmr_db", "profile_steps", "scenes", "scene_conditions"});
 
   /// Either these or a corpus.
   std::vector<Pair> pairs;
   std::optional<CorpusSettings> corpus;
   std::vector<models::Variant> variants;
   ConditionFamilies conditions;
+  std::vector<Scene> scenes;
+  ConditionFamilies scene_conditions;
   std::vector<models::Unattended> unattended;
   std::vector<TargetToMasker> ratios_db;
   /// Steps of phase 3, before its last, after which the single stages are evaluated too.

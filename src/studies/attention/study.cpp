@@ -1,5 +1,6 @@
 #include "studies/attention/study.hpp"
 
+#include "studies/attention/description.hpp"
 #include "studies/attention/plan.hpp"
 #include "studies/attention/summary.hpp"
 
@@ -14,6 +15,7 @@ class AttentionStudy final : public engine::Study {
 
   void summarise(const std::string& group, const store::Dataset& results, std::ostream& out) const override {
     if (group == kGroup) return summarise_study(settings_, results, out);
+    if (group.ends_with(kScenesGroup)) return;
     summarise_variant(settings_, group.substr(kGroup.size() + 1), results, out);
   }
 

@@ -97,6 +97,26 @@ struct SeparationTask {
   void operator()(engine::TaskContext& task) const;
 };
 
+/// r between each mixture and what the network makes of it with all gains at 1.
+struct LikenessTask {
+  Test test;
+
+  void operator()(engine::TaskContext& task) const;
+};
+
+/// Scores some trials of one scene at each ratio: under each condition or, without the input "network",
+/// unprocessed.
+struct SceneTask {
+  speech::MixtureTable targets;
+  speech::MixtureTable maskers;
+  std::vector<double> ratios_db;
+  std::vector<Condition> conditions;
+  models::Unattended unattended = models::Unattended::kOne;
+  nn::Precision precision = nn::Precision::kFp32;
+
+  void operator()(engine::TaskContext& task) const;
+};
+
 /// The first trial as sounds and as recovered spectrograms.
 struct ExampleTask {
   Test test;

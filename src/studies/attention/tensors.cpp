@@ -54,4 +54,10 @@ at::Tensor correlate(const at::Tensor& first, const at::Tensor& second, int64_t 
   return standardise(first, dimensions).mul(standardise(second, dimensions)).sum(-1);
 }
 
+at::Tensor si_sdr_db(const at::Tensor& estimate, const at::Tensor& reference) {
+  const at::Tensor target =
+      reference.mul(estimate.mul(reference).sum(-1, true).div(reference.square().sum(-1, true)));
+  return target.square().sum(-1).div(estimate.sub(target).square().sum(-1)).log10().mul(10);
+}
+
 }  // namespace cocktail::attention

@@ -22,4 +22,7 @@ at::Tensor standardise(const at::Tensor& tensor, int64_t dimensions = 2);
 /// Pearson's r over all cells of each pair of spectrograms, or of whatever the last `dimensions` hold.
 at::Tensor correlate(const at::Tensor& first, const at::Tensor& second, int64_t dimensions = 2);
 
+/// Scale-invariant signal-to-distortion ratio (Le Roux et al. 2019) of each waveform.
+at::Tensor si_sdr_db(const at::Tensor& estimate, const at::Tensor& reference);
+
 }  // namespace cocktail::attention

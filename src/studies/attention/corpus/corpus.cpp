@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "audio/sound.hpp"
 #include "core/errors.hpp"
@@ -126,14 +127,17 @@ void describe_clips(const std::string& prefix, const std::vector<speech::ClipId>
   std::vector<std::string> files;
   std::vector<double> offsets;
   for (const auto& [talker, clip] : clips) {
+    files.emplace_back();
+    offsets.push_back(NAN);
+    if (talker < 0) continue;
     auto& [file, offset_s] = starts[talker];
     if (file.empty()) {
       const store::Reader corpus = planner.read(corpora[talker].task);
       file = corpus.array<int64_t>("file");
       offset_s = corpus.array<double>("offset_s");
     }
-    files.push_back(corpora[talker].files[file[clip]]);
-    offsets.push_back(offset_s[clip]);
+    files.back() = corpora[talker].files[file[clip]];
+    offsets.back() = offset_s[clip];
   }
   results.array(prefix + "file", files, dimensions).array(prefix + "offset", offsets, dimensions, "s");
 }

@@ -66,7 +66,7 @@ std::vector<Corpus> prepare_voices(const std::vector<TalkerSettings>& talkers, e
 
 std::vector<engine::TaskId> tasks_of(std::span<const Corpus> corpora);
 
-/// Adds PREFIXfile and PREFIXoffset, which say where each clip starts.
+/// Adds PREFIXfile and PREFIXoffset, which say where each clip starts. A talker below 0 leaves a gap.
 void describe_clips(const std::string& prefix, const std::vector<speech::ClipId>& clips,
                     const store::Dimensions& dimensions, std::span<const Corpus> corpora,
                     const engine::Planner& planner, store::Dataset& results);

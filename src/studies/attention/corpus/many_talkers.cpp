@@ -7,10 +7,9 @@
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "models/front_end.hpp"
-#include "speech/cued_trials.hpp"
 #include "studies/attention/corpus/leaks.hpp"
 #include "studies/attention/corpus/roles.hpp"
-#include "studies/attention/corpus/sexes.hpp"
+#include "studies/attention/corpus/scenes.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -18,21 +17,11 @@ namespace {
 constexpr int64_t kDefaultTrials = 400;
 constexpr int64_t kDefaultValidationTrials = 100;
 
-/// The talkers of one role who have enough speech for a target and a cue.
-struct Group {
-  std::vector<std::string> names;
-  std::vector<Corpus> corpora;
-  /// Unless they are for training.
-  std::vector<speech::TestTalker> clips;
-};
-
 struct PreparedCorpus {
-  Group train;
-  Group validation;
-  Group test;
+  PreparedTalkers train;
+  PreparedTalkers validation;
+  PreparedTalkers test;
   std::vector<std::string> skipped;
-  /// Of the test talkers, if they are known.
-  std::vector<Sex> sexes;
 };
 
 std::vector<speech::TestClip> test_clips(const TalkerFolder& folder, const store::Reader& corpus,
@@ -48,7 +37,7 @@ std::vector<speech::TestClip> test_clips(const TalkerFolder& folder, const store
   return clips;
 }
 
-void require_two(const Group& group, const TalkerGroup& settings) {
+void require_two(const PreparedTalkers& group, const TalkerGroup& settings) {
   if (group.names.size() >= 2) return;
   throw UserError(settings.key,
                   fmt::format("has {} talker{} with enough speech for a target and a cue, which is 8 s; "
@@ -88,7 +77,7 @@ PreparedCorpus prepare(const CorpusSettings& settings, RandomKey key, engine::Pl
     const std::vector<Corpus> own(next, next + std::ssize(folders));
     next += std::ssize(folders);
     const auto usable = clips_without_leaks(own, seen, role, planner);
-    Group group;
+    PreparedTalkers group;
     for (size_t i = 0; i < own.size(); ++i) {
       (usable[i].size() >= 2 ? group.names : prepared.skipped).push_back(folders[i].name);
       if (usable[i].size() < 2) continue;
@@ -103,7 +92,7 @@ PreparedCorpus prepare(const CorpusSettings& settings, RandomKey key, engine::Pl
       unseen(roles.validation, settings.validation, "validation", std::ssize(prepared.train.names));
   prepared.test = unseen(roles.test, settings.test, "testing", 0);
   for (const std::string& name : prepared.test.names) {
-    if (labels) prepared.sexes.push_back(labels->of(name));
+    if (labels) prepared.test.sexes.push_back(labels->of(name));
   }
   if (const size_t count = prepared.skipped.size(); count > 0) {
     log::warning(fmt::format(
@@ -124,11 +113,12 @@ store::Dataset describe(const PreparedCorpus& prepared, const speech::MixtureTab
   std::ranges::transform(trials.clips, names.begin(),
                          [&](speech::ClipId id) { return prepared.test.names[id.talker]; });
   results.array("trial_talker", names, by_source);
-  if (!prepared.sexes.empty()) {
+  if (!prepared.test.sexes.empty()) {
     std::vector<uint8_t> same(trials.size());
     for (size_t trial = 0; trial < same.size(); ++trial)
       same[trial] =
-          prepared.sexes[trials[trial][0].talker] == prepared.sexes[trials[trial][1].talker] ? 1 : 0;
+          prepared.test.sexes[trials[trial][0].talker] == prepared.test.sexes[trials[trial][1].talker] ? 1
+                                                                                                       : 0;
     results.array("trial_same_sex", same, {by_source[0]});
   }
   int64_t samples = 0;
@@ -151,7 +141,7 @@ Material corpus_material(const Settings& settings, RandomKey key, engine::Planne
       .test_inputs = tasks_of(prepared->test.corpora),
       .trials = speech::draw_cued_trials(prepared->test.clips, settings.test_clips.value_or(kDefaultTrials),
                                          key.child("trials"))};
-  if (const Group& validation = prepared->validation; !validation.names.empty()) {
+  if (const PreparedTalkers& validation = prepared->validation; !validation.names.empty()) {
     std::ranges::copy(tasks_of(validation.corpora), std::back_inserter(material.training_inputs));
     material.validation = speech::draw_cued_trials(
         validation.clips,
@@ -159,6 +149,8 @@ Material corpus_material(const Settings& settings, RandomKey key, engine::Planne
         key.child("validation"));
   }
   material.description = describe(*prepared, material.trials, planner);
+  if (!settings.scenes.empty())
+    add_scenes(settings.scenes, prepared->test, key.child("scenes"), planner, material);
   return material;
 }
 

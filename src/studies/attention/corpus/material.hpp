@@ -22,6 +22,13 @@ struct Material {
   speech::MixtureTable trials{2};
   /// For /attention.
   store::Dataset description;
+
+  /// Each trial's target and cue, which are the same in all scenes, and then each scene's maskers.
+  speech::MixtureTable scene_targets{1};
+  std::vector<speech::MixtureTable> scenes;
+  /// The test talkers, and then the sounds of scenes that have their own.
+  std::vector<engine::TaskId> scene_inputs;
+  store::Dataset scene_description;
 };
 
 }  // namespace cocktail::attention

@@ -78,6 +78,11 @@ void BaselineTask::operator()(engine::TaskContext& task) const {
                    {"frequency", "time"});
       label_tensor(results, "example_audio", models::waveforms_of(batch.mixture(), models::kClipSamples)[0],
                    {"sample"});
+      if (!batch.cues.empty()) {
+        const at::Tensor cues = models::stfts_of(at::stack(batch.cues, 1)[0]);
+        label_tensor(results, "example_cue_audio", models::waveforms_of(cues, models::kClipSamples),
+                     {"attended", "sample"});
+      }
     }
     return std::vector{correlate(clean.select(1, 0), clean.select(1, 1)).mul(-2).add(2),
                        at_each_ratio(batch, ratios_db, unprocessed)};

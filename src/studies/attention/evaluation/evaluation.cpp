@@ -13,13 +13,6 @@
 namespace cocktail::attention {
 namespace {
 
-models::TrainedNetwork load(const Test& test, const engine::TaskContext& task,
-                            std::optional<int64_t> step = {}) {
-  return {
-      models::load_model(task.input("network").array<uint8_t>(network_array(step)), "the trained network"),
-      {.gpu = task.gpu(), .precision = test.precision}};
-}
-
 /// As score(), but with the conditions before the trials.
 std::pair<at::Tensor, at::Tensor> score_trials(engine::TaskContext& task,
                                                const models::TrainedNetwork& network, const Test& test,
@@ -48,18 +41,11 @@ at::Tensor separated(const models::TrainedNetwork& network, const TrialBatch& ba
   return at::stack({first, mixed.sub(first)}, 1);
 }
 
-/// Scale-invariant signal-to-distortion ratio (Le Roux et al. 2019) of each waveform.
-at::Tensor si_sdr_db(const at::Tensor& estimate, const at::Tensor& reference) {
-  const at::Tensor target =
-      reference.mul(estimate.mul(reference).sum(-1, true).div(reference.square().sum(-1, true)));
-  return target.square().sum(-1).div(estimate.sub(target).square().sum(-1)).log10().mul(10);
-}
-
 }  // namespace
 
 void EvaluationTask::operator()(engine::TaskContext& task) const {
   const auto [correlation, squared_error] =
-      score_trials(task, load(test, task), test, conditions, unattended, ratio_db);
+      score_trials(task, load_network(task, test.precision), test, conditions, unattended, ratio_db);
   const at::Tensor ami = ami_of(correlation).contiguous();
   store::Dataset& results = task.results();
   label_tensor(results, "correlation", correlation, {"repeat", "condition", "trial", "attended", "source"});
@@ -73,13 +59,13 @@ void EvaluationTask::operator()(engine::TaskContext& task) const {
 
 void ProfileTask::operator()(engine::TaskContext& task) const {
   const at::Tensor correlation =
-      score_trials(task, load(test, task, step), test, conditions, unattended, {}).first;
+      score_trials(task, load_network(task, test.precision, step), test, conditions, unattended, {}).first;
   label_tensor(task.results(), "profile_ami", ami_of(correlation),
                {"repeat", "profile_step", "profile_condition", "trial"});
 }
 
 void SelectivityTask::operator()(engine::TaskContext& task) const {
-  const models::TrainedNetwork network = load(test, task);
+  const models::TrainedNetwork network = load_network(task, test.precision);
   const auto measure = [&](const TrialBatch& batch, double) {
     const at::Tensor sounds =
         at::cat({models::spectrogram_of(batch.mixture()).unsqueeze(1), batch.clean()}, 1);
@@ -107,7 +93,7 @@ void SelectivityTask::operator()(engine::TaskContext& task) const {
 }
 
 void SeparationTask::operator()(engine::TaskContext& task) const {
-  const models::TrainedNetwork network = load(test, task);
+  const models::TrainedNetwork network = load_network(task, test.precision);
   const auto measure = [&](const TrialBatch& batch, double) {
     const at::Tensor mixed = models::waveforms_of(batch.mixture(), models::kClipSamples);
     const at::Tensor voices = separated(network, batch, mixed);
@@ -124,8 +110,18 @@ void SeparationTask::operator()(engine::TaskContext& task) const {
                {"repeat", "trial", "attended"}, "dB");
 }
 
+void LikenessTask::operator()(engine::TaskContext& task) const {
+  const models::TrainedNetwork network = load_network(task, test.precision);
+  const auto measure = [&](const TrialBatch& batch, double) {
+    const at::Tensor mixture = models::spectrogram_of(batch.mixture());
+    return std::vector{correlate(network.recover(mixture, {network.attend_to_nobody()}).squeeze(1), mixture)};
+  };
+  label_tensor(task.results(), "mixture_likeness",
+               run_trials(task, test.trials, network.parameter_options(), measure)[0], {"repeat", "trial"});
+}
+
 void ExampleTask::operator()(engine::TaskContext& task) const {
-  const models::TrainedNetwork network = load(test, task);
+  const models::TrainedNetwork network = load_network(task, test.precision);
   const auto measure = [&](const TrialBatch& batch, double) {
     const at::Tensor stft = batch.mixture();
     const at::Tensor mixture = models::spectrogram_of(stft);

@@ -11,6 +11,7 @@
 #include "models/front_end.hpp"
 #include "models/spectrogram.hpp"
 #include "studies/attention/corpus/voices.hpp"
+#include "studies/attention/tasks.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -44,6 +45,13 @@ Loader voice_loader(const engine::TaskContext& task, const at::TensorOptions& op
 
 }  // namespace
 
+models::TrainedNetwork load_network(const engine::TaskContext& task, nn::Precision precision,
+                                    std::optional<int64_t> step) {
+  return {
+      models::load_model(task.input("network").array<uint8_t>(network_array(step)), "the trained network"),
+      {.gpu = task.gpu(), .precision = precision}};
+}
+
 std::vector<at::Tensor> TrialBatch::attention(const models::TrainedNetwork& network) const {
   std::vector<at::Tensor> each(stfts.size());
   for (size_t source = 0; source < each.size(); ++source)
@@ -74,8 +82,7 @@ at::Tensor TrialBatch::mixture(TargetToMasker ratio_db, size_t target) const {
 std::vector<at::Tensor> measure_trials(const engine::TaskContext& task, const speech::MixtureTable& trials,
                                        const at::TensorOptions& options, const Measure& measure) {
   const Loader load = trials.cues.empty() ? pair_loader(task, options) : voice_loader(task, options);
-  // On a CPU, a few trials at a time keep the activations in the cache.
-  const size_t size = options.device().is_cpu() ? 4 : 20;
+  const size_t size = trials_at_once(options);
   std::vector<std::vector<at::Tensor>> batches;
   for (size_t first = 0; first < trials.size(); first += size) {
     const std::vector<at::Tensor> found = measure(

@@ -7,6 +7,13 @@
 
 namespace cocktail::attention {
 
+/// A task's input "network", as it was after a step of training, or else at the end.
+models::TrainedNetwork load_network(const engine::TaskContext& task, nn::Precision precision,
+                                    std::optional<int64_t> step = {});
+
+/// On a CPU, a few trials at a time keep the activations in the cache.
+inline size_t trials_at_once(const at::TensorOptions& options) { return options.device().is_cpu() ? 4 : 20; }
+
 /// Some consecutive trials.
 struct TrialBatch {
   /// The spectrograms (trial, source, frequency, time).
