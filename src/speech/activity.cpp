@@ -11,8 +11,7 @@
 namespace cocktail::speech {
 namespace {
 
-constexpr double kHighPassHz = 250;
-constexpr double kFrameSeconds = 0.02;
+constexpr float kHighPassHz = 250;
 constexpr float kSwingDb = 6;
 /// Two syllables. A door or a change of gain gives fewer.
 constexpr int kFewestSwings = 4;
@@ -30,24 +29,13 @@ constexpr float kFixedSpectrum = 0.93F;
 /// Of each frame. The filter, a Butterworth of second order, keeps mains hum and rumble from filling the
 /// pauses.
 std::vector<float> levels_db(std::span<const float> clip, int rate_hz) {
-  const double warped = std::tan(std::numbers::pi * kHighPassHz / rate_hz);
-  const double gain = 1 / (1 + std::numbers::sqrt2 * warped + warped * warped);
-  const double a1 = 2 * (warped * warped - 1) * gain;
-  const double a2 = (1 - std::numbers::sqrt2 * warped + warped * warped) * gain;
-  const size_t frame = std::lround(kFrameSeconds * rate_hz);
-  std::vector<float> levels(clip.size() / frame);
-  double x1 = 0, x2 = 0, y1 = 0, y2 = 0;
-  for (size_t i = 0; i < levels.size(); ++i) {
-    double energy = 1e-20;
-    for (const double x : clip.subspan(i * frame, frame)) {
-      const double y = gain * (x - 2 * x1 + x2) - a2 * y2 - a1 * y1;
-      x2 = x1, x1 = x, y2 = y1, y1 = y;
-      energy += y * y;
-    }
-    levels[i] = static_cast<float>(10 * std::log10(energy));
-    // In digital silence the filter would decay into denormal numbers, which are slow.
-    if (std::abs(y1) + std::abs(y2) < 1e-30) y1 = y2 = 0;
-  }
+  constexpr float kRoot2 = std::numbers::sqrt2_v<float>;
+  const float warped = std::tan(std::numbers::pi_v<float> * kHighPassHz / static_cast<float>(rate_hz));
+  const float gain = 1 / (1 + kRoot2 * warped + warped * warped);
+  std::vector<float> levels = filtered_energies(clip, rate_hz,
+                                                {gain, -2 * gain, gain, 2 * (warped * warped - 1) * gain,
+                                                 (1 - kRoot2 * warped + warped * warped) * gain});
+  for (float& level : levels) level = 10 * std::log10(level + 1e-20F);
   return levels;
 }
 

@@ -3,8 +3,19 @@
 #include <span>
 #include <vector>
 
-/// Statistics of a level that is sampled every few milliseconds.
+/// A level that is sampled every few milliseconds, and its statistics.
 namespace cocktail::speech {
+
+inline constexpr int kLevelsPerSecond = 50;
+
+/// A filter whose transfer function is (b₀ + b₁/z + b₂/z²) / (1 + a₁/z + a₂/z²).
+struct Biquad {
+  float b0, b1, b2, a1, a2;
+};
+
+/// The filtered sound's energy in each whole 20 ms, which is never quite 0. The filter must settle within
+/// that time.
+std::vector<float> filtered_energies(std::span<const float> samples, int rate_hz, const Biquad& filter);
 
 /// The value that this share of the others lies below. There must be at least one.
 float quantile(std::span<const float> values, double share);

@@ -97,8 +97,8 @@ Signature signature_of(std::span<const float> samples, int rate_hz) {
     const Index before = kKeyReach + frame - kDetailReach;
     const Index after = kKeyReach + frame + kDetailReach;
     const Eigen::Matrix<float, kBands, 1> change = bands.col(after) - bands.col(before);
-    const Eigen::Matrix<float, kFrequencyOrders, kTimeOrders> shape =
-        coarse.middleCols<2 * kKeyReach + 1>(frame).lazyProduct(over_time);
+    auto shape = Eigen::Matrix<float, kFrequencyOrders, kTimeOrders>::Zero().eval();
+    for (Index i = 0; i < over_time.rows(); ++i) shape.noalias() += coarse.col(frame + i) * over_time.row(i);
     const float least_db = std::max(peak[frame] - kBelowPeakDb, background[frame] + kAboveBackgroundDb);
     signature[frame] = {.key = signs_of(shape.reshaped()),
                         .detail = signs_of(change.head<32>() - change.tail<32>()),

@@ -26,26 +26,6 @@ constexpr size_t kStretchFrames = size_t{20} * kFramesPerSecond;
 /// For each frame, 0 or 1.
 using Flags = std::vector<uint8_t>;
 
-/// The level of each frame in dB, without the hum and rumble that would fill its pauses.
-std::vector<double> levels_of(std::span<const float> samples, int rate_hz) {
-  std::vector<double> energy(samples.size() * kFramesPerSecond / rate_hz);
-  const double pole = std::exp(-2 * std::numbers::pi * kHighPassHz / rate_hz);
-  double filtered = 0;
-  for (size_t frame = 0, i = 1; frame < energy.size(); ++frame) {
-    for (const size_t end = (frame + 1) * rate_hz / kFramesPerSecond; i < end; ++i) {
-      filtered = pole * filtered + samples[i] - samples[i - 1] + 1e-20;  // Never subnormal, which is slow.
-      energy[frame] += filtered * filtered;
-    }
-  }
-  std::vector<double> levels_db(energy.size());
-  for (size_t frame = 0; frame < energy.size(); ++frame) {
-    const auto first = energy.begin() + (frame - std::min(frame, kSmoothedFrames / 2));
-    const auto last = energy.begin() + std::min(energy.size(), frame + kSmoothedFrames / 2 + 1);
-    levels_db[frame] = 10 * std::log10(std::reduce(first, last) + 1e-30);
-  }
-  return levels_db;
-}
-
 /// Clears the runs of flags that are too short for a pause, and counts the others.
 size_t keep_long_runs(Flags& flags) {
   size_t runs = 0;
@@ -73,16 +53,14 @@ struct Range {
   double depth_db() const { return high_db - low_db; }
 };
 
-Range range_of(std::span<const double> levels_db) {
-  std::vector<double> sorted(levels_db.begin(), levels_db.end());
-  std::ranges::sort(sorted);
-  const double high_db = sorted[sorted.size() * 80 / 100];
-  return {std::max(sorted[sorted.size() * 3 / 100], high_db - kDeepestDb), high_db};
+Range range_of(std::span<const float> levels_db) {
+  const double high_db = speech::quantile(levels_db, 0.8);
+  return {std::max<double>(speech::quantile(levels_db, 0.03), high_db - kDeepestDb), high_db};
 }
 
 /// The chance that a frame between words is quieter than one within a word: 1 if all are, and 0.5 for times
 /// that have nothing to do with the sound.
-double chance_quieter(std::span<const double> levels_db, const Flags& between) {
+double chance_quieter(std::span<const float> levels_db, const Flags& between) {
   std::vector<size_t> order(levels_db.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t frame) { return levels_db[frame]; });
@@ -99,8 +77,8 @@ double chance_quieter(std::span<const double> levels_db, const Flags& between) {
 /// transcript may cover a part of its recording.
 class PauseCheck {
  public:
-  PauseCheck(const words::Transcript& transcript, std::vector<double> levels_db, const std::string& audio)
-      : transcript_(transcript), audio_(audio), levels_db_(std::move(levels_db)) {
+  PauseCheck(const words::Transcript& transcript, std::span<const float> levels_db, const std::string& audio)
+      : transcript_(transcript), audio_(audio), levels_db_(levels_db) {
     const size_t frames = levels_db_.size();
     first_ = frame_at(transcript.words.front().start_s, frames);
     last_ = frame_at(std::ranges::max(transcript.words, {}, &words::Interval::end_s).end_s, frames);
@@ -127,22 +105,19 @@ class PauseCheck {
     if (has_gaps) check_gaps(gaps, quiet, range);
     if (between_.size() < kStretchFrames) return;
 
-    const std::vector<double> expected = expected_pauses(transcript_.words, levels_db_.size());
     std::vector<double> quietness(levels_db_.size());
     std::ranges::transform(levels_db_, quietness.begin(), [&](double level) {
       return range.high_db - std::clamp(level, range.low_db, range.high_db);
     });
-    const Match whole = match_pauses(expected, quietness, first_, last_);
-    check_shift(whole, first_, last_);
+    const TimeMatcher matcher(transcript_.words, std::move(quietness));
+    const Match whole = check_shift(matcher, first_, last_);
     // Stretches overlap by half or more, and the last ends with the words.
     const size_t room = between_.size() - kStretchFrames;
     const size_t steps = 2 * room / kStretchFrames + 1;
     for (size_t step = 0; step <= steps; ++step) {
       const size_t offset = room * step / steps;
       if (share_of(std::span(between_).subspan(offset, kStretchFrames)) > most_untimed) continue;
-      const size_t first = first_ + offset;
-      check_shift(match_pauses(expected, quietness, first, first + kStretchFrames), first,
-                  first + kStretchFrames);
+      check_shift(matcher, first_ + offset, first_ + offset + kStretchFrames);
     }
     // Another recording's times fit at no shift. Right ones reach 0.15 or more, even in noise.
     if (!has_gaps && room >= kStretchFrames && range.depth_db() >= kNoisyDb && whole.as_given < 0.1)
@@ -150,9 +125,7 @@ class PauseCheck {
   }
 
  private:
-  std::span<const double> timed_levels() const {
-    return std::span(levels_db_).subspan(first_, last_ - first_);
-  }
+  std::span<const float> timed_levels() const { return levels_db_.subspan(first_, last_ - first_); }
 
   /// Either sign alone is innocent. Words that are left out make the gaps loud, and a recogniser that draws
   /// its words out covers the pauses.
@@ -173,9 +146,10 @@ class PauseCheck {
 
   /// By chance, some shift beats rough but right times by up to 0.12 in one stretch, and by less in more
   /// time.
-  void check_shift(Match match, size_t first, size_t last) const {
+  Match check_shift(const TimeMatcher& matcher, size_t first, size_t last) const {
+    const Match match = matcher.match(first, last);
     const double margin = std::max(0.1, 0.2 * std::sqrt(kStretchFrames / static_cast<double>(last - first)));
-    if (match.shifted < match.as_given + std::max(margin, match.as_given)) return;
+    if (match.shifted < match.as_given + std::max(margin, match.as_given)) return match;
     refuse(fmt::format("from {} to {} s the words fit far better {:.1f} s {}", first / kFramesPerSecond,
                        last / kFramesPerSecond, std::abs(match.shift_s),
                        match.shift_s < 0 ? "earlier" : "later"));
@@ -190,7 +164,7 @@ class PauseCheck {
 
   const words::Transcript& transcript_;
   const std::string& audio_;
-  std::vector<double> levels_db_;
+  std::span<const float> levels_db_;
   size_t first_;
   size_t last_;
   /// The frames from `first_` to `last_` that no word covers.
@@ -199,9 +173,22 @@ class PauseCheck {
 
 }  // namespace
 
-void check_pauses(const words::Transcript& transcript, std::span<const float> samples, int rate_hz,
+std::vector<float> levels_of(std::span<const float> samples, int rate_hz) {
+  const auto pole = static_cast<float>(std::exp(-2 * std::numbers::pi * kHighPassHz / rate_hz));
+  const std::vector<float> energy =
+      speech::filtered_energies(samples, rate_hz, {.b0 = 1, .b1 = -1, .a1 = -pole});
+  std::vector<float> levels_db(energy.size());
+  for (size_t frame = 0; frame < energy.size(); ++frame) {
+    const auto first = energy.begin() + (frame - std::min(frame, kSmoothedFrames / 2));
+    const auto last = energy.begin() + std::min(energy.size(), frame + kSmoothedFrames / 2 + 1);
+    levels_db[frame] = 10 * std::log10(std::reduce(first, last));
+  }
+  return levels_db;
+}
+
+void check_pauses(const words::Transcript& transcript, std::span<const float> levels_db,
                   const std::string& audio) {
-  PauseCheck(transcript, levels_of(samples, rate_hz), audio).run();
+  PauseCheck(transcript, levels_db, audio).run();
 }
 
 }  // namespace cocktail::story

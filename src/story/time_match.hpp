@@ -1,22 +1,19 @@
 #pragma once
 
-#include <cstddef>
+#include <Eigen/Core>
 #include <span>
 #include <vector>
 
+#include "speech/envelope.hpp"
 #include "words/textgrid.hpp"
 
 /// How well word times foretell where a sound is quiet. All is in frames from the start of the sound.
 namespace cocktail::story {
 
-inline constexpr int kFramesPerSecond = 50;
+inline constexpr int kFramesPerSecond = speech::kLevelsPerSecond;
 
 /// The frame at a time, or `frames` if that comes first.
 size_t frame_at(double seconds, size_t frames);
-
-/// For each frame, from 0 to 1, how surely the times put a pause there: between words, at their edges, and
-/// within those that last longer than their letters need. The last two serve for times without gaps.
-std::vector<double> expected_pauses(std::span<const words::Interval> words, size_t frames);
 
 /// Correlations between expected pauses and the sound's quietness.
 struct Match {
@@ -27,8 +24,29 @@ struct Match {
   double shift_s = 0;
 };
 
-/// Compares the frames from `first` up to `last`.
-Match match_pauses(std::span<const double> expected, std::span<const double> quietness, size_t first,
-                   size_t last);
+class TimeMatcher {
+ public:
+  /// `quietness` has a value for each frame.
+  TimeMatcher(std::span<const words::Interval> words, std::vector<double> quietness);
+
+  /// Compares the frames from `first` up to `last`.
+  Match match(size_t first, size_t last) const;
+
+ private:
+  /// With these sums at hand, each of the hundreds of shifts costs only a dot product.
+  struct Series {
+    explicit Series(std::vector<double> all);
+
+    std::vector<double> values;
+    /// For each i, the sum of the first i values and that of their squares.
+    std::vector<Eigen::Array2d> sums = {{0, 0}};
+  };
+
+  /// Pearson's, or 0 if either is constant.
+  double correlation(int64_t first, int64_t count, int64_t lag) const;
+
+  Series expected_;
+  Series quietness_;
+};
 
 }  // namespace cocktail::story

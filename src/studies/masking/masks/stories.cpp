@@ -58,10 +58,8 @@ Recording open_recording(const store::Reader& sound) {
 }
 
 /// Writes the attribute `shared`: how much of the shorter story's speech the other has too.
-void compare_stories(engine::TaskContext& task) {
+void compare_stories(const std::array<Recording, 2>& recordings, engine::TaskContext& task) {
   std::array<speech::Signature, 2> signatures;
-  const std::array recordings = {open_recording(task.input("stories", 0)),
-                                 open_recording(task.input("stories", 1))};
   ThreadPool().run(2, task.threads(), [&](size_t story, int) {
     signatures[story] = speech::signature_of(recordings[story].samples, kRateHz);
   });
@@ -80,7 +78,7 @@ void refuse_same_story(engine::Planner& planner, const StimulusSettings& stimulu
         planner.prepare({.name = fmt::format("masking/{}/comparison", stimulus.name),
                          .kind = "masking-story-comparison",
                          .inputs = {{"stories", {stories.sounds[0], stories.sounds[1]}}},
-                         .run = compare_stories});
+                         .run = std::bind_front(compare_stories, stories.recordings)});
     shared = planner.read(comparison).attribute<double>("/", "shared");
   }
   if (shared <= kMostShared) return;
@@ -89,6 +87,21 @@ void refuse_same_story(engine::Planner& planner, const StimulusSettings& stimulu
       fmt::format(
           "is the same as the first story of '{}' for {:.0f}% of the speech; give two different stories",
           stimulus.name, 100 * shared));
+}
+
+/// The levels are a task of their own, so that a resumed run need not go through the sound again.
+void check_times(engine::Planner& planner, const StimulusSettings& stimulus, const Stories& stories,
+                 size_t index) {
+  const engine::TaskId levels =
+      planner.prepare({.name = fmt::format("masking/{}/envelope{}", stimulus.name, index + 1),
+                       .kind = "masking-story-envelope",
+                       .inputs = {{"story", {stories.sounds[index]}}},
+                       .run = [samples = stories.recordings[index].samples](engine::TaskContext& task) {
+                         task.output().array("levels_db", story::levels_of(samples, kRateHz));
+                       }});
+  if (planner.follows()) return;
+  story::check_pauses(stories.transcripts[index], planner.read(levels).array<float>("levels_db"),
+                      stimulus.stories[index].name());
 }
 
 }  // namespace
@@ -124,10 +137,8 @@ Stories prepare_stories(engine::Planner& planner, const StimulusSettings& stimul
     }
   }
   refuse_same_story(planner, stimulus, stories);
-  for (size_t index = 0; index < 2 && !planner.follows(); ++index) {
-    if (const story::Source& story = stimulus.stories[index]; !story.spoken())
-      story::check_pauses(stories.transcripts[index], stories.recordings[index].samples, kRateHz,
-                          story.name());
+  for (size_t index = 0; index < 2; ++index) {
+    if (!stimulus.stories[index].spoken()) check_times(planner, stimulus, stories, index);
   }
   return stories;
 }
