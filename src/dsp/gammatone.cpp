@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "dsp/gammatone_kernel.hpp"
-
 namespace cocktail::dsp {
 namespace {
 
@@ -29,17 +27,24 @@ Gammatone::Gammatone(std::span<const double> centres_hz, double rate_hz) {
     decays_.push_back(radians_per_hz * 1.019 * (24.7 + centre_hz / 9.26449));
     poles_.push_back(std::polar(std::exp(-decays_.back()), radians_per_hz * centre_hz));
   }
+  for (size_t channel = 0; channel < channels(); ++channel) {
+    const size_t lane = channel % kGroupChannels;
+    if (lane == 0) powers_.resize(powers_.size() + kChunkSamples + 1);
+    std::complex<double> power = 1;
+    for (PolePowers& step : std::span(powers_).last(kChunkSamples + 1)) {
+      const std::complex<double> inverse = gain_of(decays_[channel]) / power;
+      step.in_re[lane] = static_cast<float>(inverse.real());
+      step.in_im[lane] = static_cast<float>(inverse.imag());
+      step.out_re[lane] = static_cast<float>(power.real());
+      step.out_im[lane] = static_cast<float>(power.imag());
+      power *= poles_[channel];
+    }
+  }
 }
 
 std::vector<float> Gammatone::block_energies(std::span<const float> signal, size_t block_samples) const {
-  PoleBank bank;
-  for (size_t channel = 0; channel < channels(); ++channel) {
-    bank.real.push_back(static_cast<float>(poles_[channel].real()));
-    bank.imaginary.push_back(static_cast<float>(poles_[channel].imag()));
-    bank.gain.push_back(static_cast<float>(gain_of(decays_[channel])));
-  }
   std::vector<float> energies(signal.size() / block_samples * channels());
-  filter_blocks(bank, signal, block_samples, energies);
+  filter_blocks(powers_.data(), channels(), signal.data(), block_samples, energies);
   return energies;
 }
 

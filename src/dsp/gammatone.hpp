@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "dsp/gammatone_kernel.hpp"
+
 namespace cocktail::dsp {
 
 /// Two or more frequencies, equally spaced in ERB number, ends included.
@@ -28,6 +30,7 @@ class Gammatone {
  private:
   std::vector<double> decays_;
   std::vector<std::complex<double>> poles_;
+  std::vector<PolePowers> powers_;
 };
 
 }  // namespace cocktail::dsp

@@ -9,42 +9,55 @@ HWY_BEFORE_NAMESPACE();
 namespace cocktail::dsp::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::ScalableTag<float>;
+using Tag = hn::CappedTag<float, kGroupChannels>;
 using Vector = hn::Vec<Tag>;
 
-/// state = p·state + input, in complex numbers.
-HWY_INLINE void advance(Vector p_re, Vector p_im, Vector in_re, Vector in_im, Vector& re, Vector& im) {
-  const Vector next_re = hn::NegMulAdd(p_im, im, hn::MulAdd(p_re, re, in_re));
-  im = hn::MulAdd(p_im, re, hn::MulAdd(p_re, im, in_im));
+/// (re + i·im) *= (p_re + i·p_im).
+HWY_INLINE void multiply(Vector p_re, Vector p_im, Vector& re, Vector& im) {
+  const Vector next_re = hn::NegMulAdd(p_im, im, hn::Mul(p_re, re));
+  im = hn::MulAdd(p_im, re, hn::Mul(p_re, im));
   re = next_re;
 }
 
-/// A cascade of four equal poles. The k-th has the impulse response C(n+k−1, k−1)·pⁿ, and
-/// n³ = 6·C(n+3, 3) − 12·C(n+2, 2) + 7·(n+1) − 1, so the output is a sum of the four states.
-void filter_channels(const PoleBank& bank, const float* signal, size_t block_samples,
+/// Four running sums, each of the one before. After an impulse they are 1, n, C(n+1, 2) and C(n+1, 3), so the
+/// impulse response of the result is n + 6·C(n+1, 3) = n³.
+HWY_INLINE Vector add_up(Vector sample, Vector factor, Vector& a, Vector& b, Vector& c, Vector& d) {
+  d = hn::Add(d, c);
+  b = hn::Add(b, a);
+  c = hn::Add(c, b);
+  a = hn::MulAdd(sample, factor, a);
+  return hn::MulAdd(hn::Set(Tag(), 6), d, b);
+}
+
+/// Filtering x[n] with n³·pⁿ is the same as filtering x[n]·p⁻ⁿ with n³, which takes only sums, and
+/// multiplying the output by pⁿ. Since p⁻ⁿ grows without bound, n starts again with each chunk, and the sums
+/// are then multiplied by the pⁿ that it had reached.
+void filter_channels(const PolePowers* powers, size_t channels, const float* signal, size_t block_samples,
                      std::span<float> energies) {
   const Tag tag;
-  const size_t channels = bank.gain.size();
-  const Vector zero = hn::Zero(tag), six = hn::Set(tag, 6), seven = hn::Set(tag, 7),
-               twelve = hn::Set(tag, 12);
   for (size_t first = 0; first < channels; first += hn::Lanes(tag)) {
-    const size_t width = HWY_MIN(hn::Lanes(tag), channels - first);
-    const Vector p_re = hn::LoadN(tag, &bank.real[first], width);
-    const Vector p_im = hn::LoadN(tag, &bank.imaginary[first], width);
-    const Vector gain = hn::LoadN(tag, &bank.gain[first], width);
-    Vector re1 = zero, im1 = zero, re2 = zero, im2 = zero, re3 = zero, im3 = zero, re4 = zero, im4 = zero;
-    const float* sample = signal;
+    const PolePowers* const group = powers + first / kGroupChannels * (kChunkSamples + 1);
+    const auto load = [&](const float* all) HWY_ATTR { return hn::Load(tag, all + first % kGroupChannels); };
+    Vector re1 = hn::Zero(tag), im1 = re1, re2 = re1, im2 = re1, re3 = re1, im3 = re1, re4 = re1, im4 = re1;
+    const float* next = signal;
+    size_t n = 0;
     for (size_t out = first; out < energies.size(); out += channels) {
-      Vector energy = zero;
+      Vector energy = hn::Zero(tag);
       for (size_t i = 0; i < block_samples; ++i) {
-        advance(p_re, p_im, hn::Set(tag, *sample++), zero, re1, im1);
-        advance(p_re, p_im, re1, im1, re2, im2);
-        advance(p_re, p_im, re2, im2, re3, im3);
-        advance(p_re, p_im, re3, im3, re4, im4);
-        const Vector output = hn::MulAdd(six, re4, hn::NegMulAdd(twelve, re3, hn::MulSub(seven, re2, re1)));
+        const Vector sample = hn::Set(tag, *next++);
+        const Vector re = add_up(sample, load(group[n].in_re), re1, re2, re3, re4);
+        const Vector im = add_up(sample, load(group[n].in_im), im1, im2, im3, im4);
+        const Vector output = hn::NegMulAdd(im, load(group[n].out_im), hn::Mul(re, load(group[n].out_re)));
         energy = hn::MulAdd(output, output, energy);
+        if (HWY_LIKELY(++n < kChunkSamples)) continue;
+        const Vector p_re = load(group[n].out_re), p_im = load(group[n].out_im);
+        multiply(p_re, p_im, re1, im1);
+        multiply(p_re, p_im, re2, im2);
+        multiply(p_re, p_im, re3, im3);
+        multiply(p_re, p_im, re4, im4);
+        n = 0;
       }
-      hn::StoreN(hn::Mul(hn::Mul(energy, gain), gain), tag, &energies[out], width);
+      hn::StoreN(energy, tag, &energies[out], channels - first);
     }
   }
 }
@@ -61,14 +74,14 @@ namespace cocktail::dsp {
 
 HWY_EXPORT(filter_channels);
 
-void filter_blocks(const PoleBank& bank, std::span<const float> signal, size_t block_samples,
+void filter_blocks(const PolePowers* powers, size_t channels, const float* signal, size_t block_samples,
                    std::span<float> energies) {
 #if HWY_ARCH_X86
   // In digital silence the states decay into denormal numbers, on which x86 is many times slower.
   const unsigned mode = _mm_getcsr();
   _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
 #endif
-  HWY_DYNAMIC_DISPATCH(filter_channels)(bank, signal.data(), block_samples, energies);
+  HWY_DYNAMIC_DISPATCH(filter_channels)(powers, channels, signal, block_samples, energies);
 #if HWY_ARCH_X86
   _mm_setcsr(mode);
 #endif

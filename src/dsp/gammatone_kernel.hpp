@@ -2,20 +2,23 @@
 
 #include <cstddef>
 #include <span>
-#include <vector>
 
 namespace cocktail::dsp {
 
-/// For each channel, the p and g of the impulse response g·n³·Re(pⁿ).
-struct PoleBank {
-  std::vector<float> real;
-  std::vector<float> imaginary;
-  std::vector<float> gain;
+/// The filters go through a signal in chunks of this many samples.
+inline constexpr size_t kChunkSamples = 64;
+/// The channels in the widest vector.
+inline constexpr size_t kGroupChannels = 16;
+
+/// For a group of channels whose impulse responses are g·n³·Re(pⁿ), and one n: g·p⁻ⁿ and pⁿ.
+struct alignas(64) PolePowers {
+  float in_re[kGroupChannels], in_im[kGroupChannels];
+  float out_re[kGroupChannels], out_im[kGroupChannels];
 };
 
-/// Fills `energies` (blocks, channels) with the sums of squared outputs. Channels run side by side in the
-/// widest vectors that the processor has.
-void filter_blocks(const PoleBank& bank, std::span<const float> signal, size_t block_samples,
+/// Fills `energies` (blocks, channels) with the sums of squared outputs. `powers` is (groups, n from 0 to
+/// kChunkSamples inclusive). Channels run side by side in the widest vectors that the processor has.
+void filter_blocks(const PolePowers* powers, size_t channels, const float* signal, size_t block_samples,
                    std::span<float> energies);
 
 }  // namespace cocktail::dsp

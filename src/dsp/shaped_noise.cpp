@@ -1,5 +1,6 @@
 #include "dsp/shaped_noise.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -8,20 +9,26 @@
 namespace cocktail::dsp {
 namespace {
 
+using Piece = Eigen::Array<float, kShapingTaps, 1>;
+
 /// White noise comes in pieces as long as the filter. Overlap-save turns four of them into three of output.
 constexpr size_t kPiecesPerChunk = 3;
 constexpr size_t kChunk = kPiecesPerChunk * kShapingTaps;
 
 /// Box and Muller's method, in pairs and in single precision: faster than Random::normal, which would take
 /// longer than the filters.
-void fill_white(std::span<float> samples, RandomKey key) {
+void fill_white(float* piece, RandomKey key) {
+  constexpr int kPairs = kShapingTaps / 2;
   Random random(key);
-  for (size_t i = 0; i < samples.size(); i += 2) {
-    const float radius = std::sqrt(-2 * std::log(static_cast<float>(1 - random.uniform())));
-    const auto angle = static_cast<float>(2 * std::numbers::pi * random.uniform());
-    samples[i] = radius * std::cos(angle);
-    samples[i + 1] = radius * std::sin(angle);
+  Eigen::Array<float, kPairs, 1> radii, angles;
+  for (int i = 0; i < kPairs; ++i) {
+    radii[i] = static_cast<float>(1 - random.uniform());
+    angles[i] = static_cast<float>(2 * std::numbers::pi * random.uniform());
   }
+  radii = (-2 * radii.log()).sqrt();
+  auto pairs = Eigen::Array<float, 2, kPairs>::Map(piece);
+  pairs.row(0) = (radii * angles.cos()).eval();
+  pairs.row(1) = (radii * angles.sin()).eval();
 }
 
 }  // namespace
@@ -32,8 +39,7 @@ std::vector<double> long_term_spectrum(std::span<const float> signal) {
   const auto bins = fft.spectrum();
   std::vector<double> spectrum(bins.size());
   for (size_t start = 0; start + kShapingTaps <= signal.size(); start += kShapingTaps / 2) {
-    std::ranges::transform(window, signal.subspan(start, kShapingTaps), fft.signal().begin(),
-                           std::multiplies());
+    Piece::Map(fft.signal().data()) = Piece::Map(window.data()) * Piece::Map(&signal[start]);
     fft.forward();
     for (size_t bin = 0; bin < bins.size(); ++bin) spectrum[bin] += std::norm(bins[bin]);
   }
@@ -62,8 +68,7 @@ ShapedNoise::ShapedNoise(std::span<const float> taps, RandomKey key)
 
 std::span<const float> ShapedNoise::chunk(size_t index) {
   for (size_t piece = 0; piece <= kPiecesPerChunk; ++piece) {
-    fill_white(fft_.signal().subspan(piece * kShapingTaps, kShapingTaps),
-               key_.child("piece", index * kPiecesPerChunk + piece));
+    fill_white(&fft_.signal()[piece * kShapingTaps], key_.child("piece", index * kPiecesPerChunk + piece));
   }
   fft_.forward();
   std::ranges::transform(fft_.spectrum(), response_, fft_.spectrum().begin(), std::multiplies());
