@@ -1,14 +1,26 @@
 #include "audio/resampler.hpp"
 
 #include <soxr.h>
+#include <sys/mman.h>
 
 #include "core/errors.hpp"
 
 namespace cocktail::audio {
+namespace {
+
+/// Getting a long sound's memory in small pages takes longer than decoding a WAV file into it.
+void ask_for_huge_pages(void* start, size_t bytes) {
+  constexpr size_t kHugePage = 2 << 20;
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 Resampler::Resampler(int from_hz, int to_hz, size_t expected_samples)
     : ratio_(static_cast<double>(to_hz) / from_hz), sound_{.rate_hz = to_hz} {
   sound_.samples.reserve(static_cast<size_t>(static_cast<double>(expected_samples) * ratio_) + 1);
+  ask_for_huge_pages(sound_.samples.data(), sound_.samples.capacity() * sizeof(float));
   if (from_hz == to_hz) return;
   soxr_error_t error = nullptr;
   filter_.reset(soxr_create(from_hz, to_hz, 1, &error, nullptr, nullptr, nullptr), soxr_delete);

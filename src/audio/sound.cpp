@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sndfile.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -115,7 +116,7 @@ Reading read_with_signs(const fs::path& path, int rate_hz, std::vector<float> si
   };
   const Fault fault = decode(file.get(), info, path, [&](std::span<float> block) {
     const std::span<float> mono = channels.add(block);
-    if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); }))
+    if (!Eigen::ArrayXf::Map(mono.data(), std::ssize(mono)).allFinite())
       refuse_here("holds samples that are not finite");
     total += std::ssize(mono);
     check_duration(path, seconds_of(total, info));
