@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "core/errors.hpp"
@@ -12,43 +11,21 @@ namespace {
 
 using store::Array;
 using store::Dataset;
+using store::Indices;
 using Role = Array::Role;
-
-/// Where each index of a piece goes, along one dimension of the whole.
-using Indices = std::vector<size_t>;
 
 struct Piece {
   const Array* array;
-  /// For each dimension of the whole. Those beyond the piece's own have a single index.
+  /// Where its indices go, for each dimension of the whole. Those beyond the piece's own have a single index.
   std::vector<Indices> indices;
 };
-
-Indices run_of(size_t first, size_t count) {
-  Indices indices(count);
-  std::iota(indices.begin(), indices.end(), first);
-  return indices;
-}
-
-/// The row-major place in the whole of each of a piece's values.
-std::vector<size_t> places_of(const Piece& piece, const store::Dimensions& dimensions) {
-  std::vector<size_t> places = {0};
-  for (size_t i = 0; i < dimensions.size(); ++i) {
-    std::vector<size_t> inner;
-    inner.reserve(places.size() * piece.indices[i].size());
-    for (const size_t place : places) {
-      for (const size_t index : piece.indices[i]) inner.push_back(place * dimensions[i].size + index);
-    }
-    places = std::move(inner);
-  }
-  return places;
-}
 
 template <class T>
 std::vector<T> scatter(const std::vector<Piece>& pieces, const store::Dimensions& dimensions, size_t size,
                        const T& gap) {
   std::vector<T> whole(size, gap);
   for (const Piece& piece : pieces) {
-    const std::vector<size_t> places = places_of(piece, dimensions);
+    const std::vector<size_t> places = places_of(piece.indices, dimensions);
     std::visit(
         [&]<class Own>(const std::vector<Own>& values) {
           if constexpr (std::is_arithmetic_v<Own> == std::is_arithmetic_v<T>) {
@@ -61,8 +38,7 @@ std::vector<T> scatter(const std::vector<Piece>& pieces, const store::Dimensions
 }
 
 Array join(const std::vector<Piece>& pieces, const store::Dimensions& dimensions) {
-  size_t size = 1;
-  for (const store::Dimension& dimension : dimensions) size *= dimension.size;
+  const size_t size = cells_of(dimensions);
   size_t filled = 0;
   const Array* widest = pieces[0].array;
   for (const Piece& piece : pieces) {
@@ -140,7 +116,7 @@ Dataset assemble_parts(const std::vector<std::pair<Dataset, Place>>& parts) {
       std::vector<std::string>& names = dimensions[name] = {};
       const auto add = [&](const std::string& dimension, size_t first, size_t count) {
         names.push_back(dimension);
-        piece.indices.push_back(run_of(first, count));
+        piece.indices.push_back(store::run_of(first, count));
         lengths[dimension] = std::max(lengths[dimension], first + count);
       };
       for (const auto& [dimension, size] : array.dimensions)

@@ -20,14 +20,9 @@ double status_bytes(const std::string& field) {
 class CostProbe {
  public:
   CostProbe(const Workspace& workspace, const Placement& placement)
-      : workspace_(workspace),
-        graph_(workspace.graph),
-        placement_(placement),
-        costs_(graph_.size()),
-        ran_(graph_.size()) {
+      : workspace_(workspace), graph_(workspace.graph), placement_(placement), costs_(graph_.size()) {
     for (TaskId task = 0; task < graph_.size(); ++task) {
-      ran_[task] = workspace.finished(task);
-      if (ran_[task]) costs_[task] = {.disk_bytes = disk_bytes(task), .measured = true};
+      if (workspace.finished(task)) costs_[task] = {.disk_bytes = disk_bytes(task), .measured = true};
     }
   }
 
@@ -55,7 +50,7 @@ class CostProbe {
   }
 
   Cost estimate(TaskId task) const {
-    if (ran_[task]) return costs_[task];
+    if (costs_[task].measured) return costs_[task];
     const auto sample = samples_.find(graph_[task].group());
     if (sample == samples_.end()) return {.seconds = graph_[task].expected_seconds};
     const Cost& total = sample->second.total;
@@ -66,7 +61,7 @@ class CostProbe {
   double seconds_for_inputs(TaskId task) const {
     double seconds = 0;
     for (const TaskId need : graph_.needs(task)) {
-      if (ran_[need]) continue;
+      if (costs_[need].measured) continue;
       const auto sample = samples_.find(graph_[need].group());
       seconds += seconds_for_inputs(need) +
                  (sample == samples_.end() ? graph_[need].expected_seconds : sample->second.probed_seconds);
@@ -75,7 +70,7 @@ class CostProbe {
   }
 
   void run(TaskId task) {
-    if (ran_[task]) return;
+    if (costs_[task].measured) return;
     for (const TaskId need : graph_.needs(task)) run(need);
     malloc_trim(0);
     std::ofstream("/proc/self/clear_refs") << "5";  // Restarts the peak from what is resident now.
@@ -84,25 +79,20 @@ class CostProbe {
     const Stopwatch stopwatch;
     TaskContext::execute(workspace_, task, placement_, control);
     const double seconds = stopwatch.seconds();
-    record(task, seconds + control.skipped_seconds, peak_resident_bytes() - before).probed_seconds = seconds;
-  }
-
-  Sample& record(TaskId task, double seconds, double memory_bytes) {
-    ran_[task] = true;
-    costs_[task] = {seconds, memory_bytes, disk_bytes(task), true};
+    const Cost& cost = costs_[task] = {seconds + control.skipped_seconds, peak_resident_bytes() - before,
+                                       disk_bytes(task), true};
     Sample& sample = samples_[graph_[task].group()];
     sample.expected_seconds += graph_[task].expected_seconds;
-    sample.total.seconds += seconds;
-    sample.total.disk_bytes += costs_[task].disk_bytes;
-    sample.total.memory_bytes = std::max(sample.total.memory_bytes, memory_bytes);
-    return sample;
+    sample.probed_seconds = seconds;
+    sample.total.seconds += cost.seconds;
+    sample.total.disk_bytes += cost.disk_bytes;
+    sample.total.memory_bytes = std::max(sample.total.memory_bytes, cost.memory_bytes);
   }
 
   const Workspace& workspace_;
   const TaskGraph& graph_;
   const Placement& placement_;
   std::vector<Cost> costs_;
-  std::vector<bool> ran_;
   std::map<std::string, Sample> samples_;
 };
 

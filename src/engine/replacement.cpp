@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "core/attic.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"

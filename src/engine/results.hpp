@@ -18,7 +18,4 @@ std::vector<TaskId> write_results(const Sweep& sweep, const Workspace& workspace
 /// The bytes that a finished task's weights file holds.
 std::string weights_of(const Workspace& workspace, TaskId task);
 
-/// Whether the folder has a results.h5 of the graph with this digest, complete or not.
-bool results_are_of(const std::filesystem::path& folder, const std::string& digest);
-
 }  // namespace cocktail::engine

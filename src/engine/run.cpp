@@ -13,7 +13,6 @@
 #include "engine/output_folder.hpp"
 #include "engine/protocol.hpp"
 #include "engine/roster.hpp"
-#include "engine/task_files.hpp"
 #include "engine/worker.hpp"
 
 namespace cocktail::engine {
@@ -186,7 +185,7 @@ class Leader : Rank {
     const Stopwatch planning;
     plan(ranks_[0].pool_cores, has_gpu_, {});
     output_->check_room();
-    std::vector<bool> finished = finished_tasks(workspace, listed_tasks(workspace));
+    std::vector<bool> finished = workspace.finished(workspace.listed());
 
     const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu_ ? 1 : 0, encode(inputs));
     for (int rank = 1; rank < link.size(); ++rank) link.send(rank, announcement);

@@ -55,7 +55,6 @@ class Scheduler {
 
   const std::vector<Capacity>& ranks() const { return ranks_; }
   bool is_retired(int rank) const { return ranks_[rank].cores == 0; }
-  State state(TaskId task) const { return states_[task]; }
   int count(State state) const { return counts_[static_cast<size_t>(state)]; }
   /// How many threads this rank's Resource::kSpareCores task should use now.
   int spare_cores(int rank) const;

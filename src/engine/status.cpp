@@ -1,11 +1,16 @@
 #include "engine/status.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "core/errors.hpp"
 #include "engine/changes.hpp"
 #include "engine/lock.hpp"
 #include "engine/results.hpp"
 
 namespace cocktail::engine {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Activity, running, failed, summary, ran_out)
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -13,35 +18,18 @@ namespace fs = std::filesystem;
 fs::path task_list_file(const fs::path& folder) { return folder / "state/tasks.h5"; }
 fs::path activity_file(const fs::path& folder) { return folder / "state/activity.h5"; }
 
-void write_map(store::Writer& file, const std::string& name, const std::map<TaskId, std::string>& map) {
-  std::vector<int64_t> tasks;
-  std::vector<std::string> values;
-  for (const auto& [task, value] : map) {
-    tasks.push_back(task);
-    values.push_back(value);
-  }
-  file.array(name + "/task", tasks);
-  file.array(name + "/value", values);
-}
-
-std::map<TaskId, std::string> read_map(const store::Reader& file, const std::string& name) {
-  const std::vector<std::string> values = file.array<std::string>(name + "/value");
-  std::map<TaskId, std::string> map;
-  for (const int64_t task : file.array<int64_t>(name + "/task")) map.emplace(task, values[map.size()]);
-  return map;
-}
-
 Activity read_activity(const fs::path& folder) {
   if (!store::is_whole(activity_file(folder))) return {};
   const store::Reader file(activity_file(folder));
-  if (!file.has("progress")) return {};
-  return {read_map(file, "progress"), read_map(file, "failed"), file.attribute<std::string>("/", "summary"),
-          file.has("ran_out")};
+  return file.has("json") ? nlohmann::json::parse(file.array<std::string>("json")[0]).get<Activity>()
+                          : Activity();
 }
 
 bool is_gathered(const fs::path& folder, const std::string& digest) {
-  return results_are_of(folder, digest) &&
-         store::Reader(folder / "results.h5").attribute<int64_t>("/", "complete") == 1;
+  if (!store::is_whole(folder / kResultsFile)) return false;
+  const store::Reader file(folder / kResultsFile);
+  return file.has("/run") && file.attribute<std::string>("/run", "digest") == digest &&
+         file.attribute<int64_t>("/", "complete") == 1;
 }
 
 }  // namespace
@@ -84,10 +72,8 @@ TaskList read_task_list(const fs::path& folder) {
 void write_activity(const fs::path& folder, const Activity& activity) {
   try {
     store::Writer file(activity_file(folder));
-    write_map(file, "progress", activity.running);
-    write_map(file, "failed", activity.failed);
-    file.attribute("/", "summary", activity.summary);
-    if (activity.ran_out) file.array("ran_out", std::vector<int64_t>{1});
+    constexpr auto kMendText = nlohmann::json::error_handler_t::replace;
+    file.array("json", std::array{nlohmann::json(activity).dump(-1, ' ', false, kMendText)});
     file.commit();
   } catch (const std::exception&) {
     std::error_code ignored;

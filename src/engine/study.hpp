@@ -29,7 +29,11 @@ struct StudyGrid {
 
 struct Sweep {
   /// Plans every point of every study.
-  void plan(Planner& planner) const;
+  void plan(Planner& planner) const {
+    for (const StudyGrid& study : studies)
+      planner.plan_grid(study.axes, study.points.size(),
+                        [&](size_t point) { study.points[point]->plan(planner); });
+  }
 
   std::vector<StudyGrid> studies;
   double checkpoint_seconds = 120;

@@ -23,6 +23,12 @@ struct Workspace {
   }
   bool finished(TaskId id) const { return store::is_whole(task_file(id)); }
   store::Reader read(TaskId id) const { return store::Reader(task_file(id)); }
+
+  /// Whether each task has a file, by listing their folder. To look one up by name before another node has
+  /// written it would make NFS go on denying that it exists.
+  std::vector<bool> listed() const;
+  /// Whether each of those is whole.
+  std::vector<bool> finished(std::vector<bool> listed) const;
 };
 
 }  // namespace cocktail::engine

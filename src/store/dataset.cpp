@@ -25,6 +25,30 @@ Values read_values(const Reader& file, const std::string& name, size_t type) {
 
 }  // namespace
 
+size_t cells_of(const Dimensions& dimensions) {
+  return std::transform_reduce(dimensions.begin(), dimensions.end(), size_t{1}, std::multiplies(),
+                               std::mem_fn(&Dimension::size));
+}
+
+Indices run_of(size_t first, size_t count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
+std::vector<size_t> places_of(const std::vector<Indices>& indices, const Dimensions& dimensions) {
+  std::vector<size_t> places = {0};
+  for (size_t i = 0; i < dimensions.size(); ++i) {
+    std::vector<size_t> inner;
+    inner.reserve(places.size() * indices[i].size());
+    for (const size_t place : places) {
+      for (const size_t index : indices[i]) inner.push_back(place * dimensions[i].size + index);
+    }
+    places = std::move(inner);
+  }
+  return places;
+}
+
 Dataset& Dataset::index_scale(const std::string& name, size_t count, int64_t first) {
   std::vector<int64_t> labels(count);
   std::iota(labels.begin(), labels.end(), first);
@@ -32,9 +56,7 @@ Dataset& Dataset::index_scale(const std::string& name, size_t count, int64_t fir
 }
 
 Dataset& Dataset::put(const std::string& name, Array array) {
-  size_t size = 1;
-  for (const Dimension& dimension : array.dimensions) size *= dimension.size;
-  ensure(size == size_of(array.values), name + " does not fill its dimensions");
+  ensure(cells_of(array.dimensions) == size_of(array.values), name + " does not fill its dimensions");
   arrays[name] = std::move(array);
   return *this;
 }
@@ -42,17 +64,10 @@ Dataset& Dataset::put(const std::string& name, Array array) {
 std::vector<double> Dataset::select(const std::string& name,
                                     const std::map<std::string, size_t>& indices) const {
   const Array& array = arrays.at(name);
-  std::vector<size_t> places = {0};
-  for (const auto& [dimension, size] : array.dimensions) {
-    const auto fixed = indices.find(dimension);
-    const auto [first, end] = fixed == indices.end() ? std::pair<size_t, size_t>(0, size)
-                                                     : std::pair(fixed->second, fixed->second + 1);
-    std::vector<size_t> inner;
-    for (const size_t place : places) {
-      for (size_t index = first; index < end; ++index) inner.push_back(place * size + index);
-    }
-    places = std::move(inner);
-  }
+  std::vector<Indices> chosen;
+  for (const auto& [dimension, size] : array.dimensions)
+    chosen.push_back(indices.contains(dimension) ? Indices{indices.at(dimension)} : run_of(0, size));
+  const std::vector<size_t> places = places_of(chosen, array.dimensions);
   std::vector<double> selected;
   std::visit(
       [&]<class T>(const std::vector<T>& values) {
@@ -102,26 +117,25 @@ Dataset Dataset::load(const Reader& file, const std::string& group) {
 
 void Dataset::publish(Writer& file, const std::string& group) const {
   for (const auto& [name, array] : arrays) {
-    if (array.role != Array::Role::kScale) continue;
-    std::visit([&](const auto& labels) { file.scale(path_of(group, name), labels, array.units); },
-               array.values);
-  }
-  for (const auto& [name, array] : arrays) {
-    if (array.role == Array::Role::kScale) continue;
     const std::string path = path_of(group, name);
-    std::vector<std::string> dimensions;
-    for (const Dimension& dimension : array.dimensions) dimensions.push_back(dimension.name);
+    const auto shape = array.dimensions | std::views::transform(&Dimension::size);
     const bool is_attribute = array.role == Array::Role::kAttribute;
     std::visit(
         [&]<class T>(const std::vector<T>& values) {
           if constexpr (!std::is_same_v<T, uint8_t> && !std::is_same_v<T, float>) {
-            if (is_attribute && dimensions.empty()) return file.attribute(group, name, values[0]);
+            if (is_attribute && array.dimensions.empty()) return file.attribute(group, name, values[0]);
           }
-          file.labelled(path, values, dimensions, array.units);
+          file.write<T>(path, values, {shape.begin(), shape.end()});
+          if (array.role == Array::Role::kScale) file.make_scale(path);
+          if (!array.units.empty()) file.attribute(path, "units", array.units);
           // An attribute that differs from point to point of a sweep can only be stored as an array.
           if (is_attribute) file.attribute(path, "is_attribute", int64_t{1});
         },
         array.values);
+  }
+  for (const auto& [name, array] : arrays) {
+    for (unsigned axis = 0; axis < array.dimensions.size() && array.role != Array::Role::kScale; ++axis)
+      file.attach_scale(path_of(group, name), axis, path_of(group, array.dimensions[axis].name));
   }
 }
 

@@ -17,6 +17,14 @@ struct Dimension {
 };
 using Dimensions = std::vector<Dimension>;
 
+size_t cells_of(const Dimensions& dimensions);
+
+/// Some indices along one dimension.
+using Indices = std::vector<size_t>;
+Indices run_of(size_t first, size_t count);
+/// The row-major place of each combination of indices, given some for each dimension.
+std::vector<size_t> places_of(const std::vector<Indices>& indices, const Dimensions& dimensions);
+
 /// Row-major values over named dimensions.
 struct Array {
   enum class Role : uint8_t { kData, kScale, kAttribute };
@@ -31,13 +39,13 @@ struct Array {
 /// of one.
 class Dataset {
  public:
-  template <std::ranges::contiguous_range Range>
+  template <std::ranges::sized_range Range>
   Dataset& array(const std::string& name, const Range& values, Dimensions dimensions,
                  std::string units = "") {
     return put(name, {copy_of(values), std::move(dimensions), std::move(units)});
   }
   /// The labels of a dimension.
-  template <std::ranges::contiguous_range Range>
+  template <std::ranges::sized_range Range>
   Dataset& scale(const std::string& name, const Range& labels, std::string units = "") {
     return put(name, {copy_of(labels), {{name, std::size(labels)}}, std::move(units), Array::Role::kScale});
   }

@@ -37,10 +37,6 @@ void writing(const AtomicFile& target, Call call) {
   }
 }
 
-std::string sibling(const std::string& name, const std::string& other) {
-  return std::filesystem::path(name).replace_filename(other);
-}
-
 }  // namespace
 
 struct Writer::State {
@@ -102,40 +98,20 @@ void Writer::fill(const std::string& name, size_t index, std::span<const float> 
   writing(state_->target, [&] { dataset.select(start, count).write_raw(values.data()); });
 }
 
-void Writer::make_scale(const std::string& name, const std::string& units) {
+void Writer::make_scale(const std::string& name) {
   const auto lock = lock_library();
   const std::string dimension = std::filesystem::path(name).filename();
   ensure(H5DSset_scale(state_->file->getDataSet(name).getId(), dimension.c_str()) >= 0,
          name + " is no scale");
-  if (!units.empty()) attribute(name, "units", units);
 }
 
-void Writer::index_scale(const std::string& name, size_t count) {
-  std::vector<int64_t> labels(count);
-  std::iota(labels.begin(), labels.end(), 0);
-  scale(name, labels);
-}
-
-std::vector<size_t> Writer::shape_of(const std::string& name,
-                                     const std::vector<std::string>& dimensions) const {
-  const auto lock = lock_library();
-  std::vector<size_t> shape;
-  shape.reserve(dimensions.size());
-  for (const std::string& dimension : dimensions) {
-    shape.push_back(state_->file->getDataSet(sibling(name, dimension)).getElementCount());
-  }
-  return shape;
-}
-
-void Writer::attach_scales(const std::string& name, const std::vector<std::string>& dimensions,
-                           const std::string& units) {
+void Writer::attach_scale(const std::string& name, unsigned axis, const std::string& scale) {
   const auto lock = lock_library();
   const HighFive::DataSet dataset = state_->file->getDataSet(name);
-  for (unsigned axis = 0; axis < dimensions.size(); ++axis) {
-    const HighFive::DataSet scale = state_->file->getDataSet(sibling(name, dimensions[axis]));
-    ensure(H5DSattach_scale(dataset.getId(), scale.getId(), axis) >= 0, "cannot label " + name);
-  }
-  if (!units.empty()) attribute(name, "units", units);
+  const HighFive::DataSet labels = state_->file->getDataSet(scale);
+  ensure(labels.getElementCount() == dataset.getDimensions().at(axis) &&
+             H5DSattach_scale(dataset.getId(), labels.getId(), axis) >= 0,
+         "cannot label " + name);
 }
 
 template <class T>

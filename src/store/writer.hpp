@@ -22,31 +22,22 @@ class Writer {
   /// A bare array, for other tasks to read. Without a shape it has one dimension.
   template <std::ranges::contiguous_range Values>
   void array(const std::string& name, const Values& values, const std::vector<size_t>& shape = {}) {
-    write(name, view(values), shape.empty() ? std::vector{std::size(values)} : shape);
+    write<std::ranges::range_value_t<Values>>(name, values,
+                                              shape.empty() ? std::vector{std::size(values)} : shape);
   }
+  /// The same, but with an empty shape it is a scalar.
+  template <class T>
+  void write(const std::string& name, std::span<const T> values, const std::vector<size_t>& shape);
 
   /// A float array that is too large to hold at once, to be filled by fill().
   void reserve(const std::string& name, const std::vector<size_t>& shape);
   /// Writes the part of a reserved array whose first index is `index`.
   void fill(const std::string& name, size_t index, std::span<const float> values);
 
-  /// A dimension and its labels.
-  template <std::ranges::contiguous_range Values>
-  void scale(const std::string& name, const Values& values, const std::string& units = "") {
-    array(name, values);
-    make_scale(name, units);
-  }
-
-  /// A dimension labelled 0 to count - 1.
-  void index_scale(const std::string& name, size_t count);
-
-  /// An array over dimensions that are already scales of its group. With no dimensions it is a scalar.
-  template <std::ranges::contiguous_range Values>
-  void labelled(const std::string& name, const Values& values, const std::vector<std::string>& dimensions,
-                const std::string& units = "") {
-    write(name, view(values), shape_of(name, dimensions));
-    attach_scales(name, dimensions, units);
-  }
+  /// Makes an array the labels of a dimension with its name.
+  void make_scale(const std::string& name);
+  /// Labels one of an array's dimensions with such a scale.
+  void attach_scale(const std::string& name, unsigned axis, const std::string& scale);
 
   /// Sets an int64_t, double or std::string attribute of a dataset or group ("/" is the root).
   template <class T>
@@ -55,18 +46,6 @@ class Writer {
   void commit();
 
  private:
-  template <class Values>
-  static auto view(const Values& values) {
-    return std::span<const std::ranges::range_value_t<Values>>(values);
-  }
-
-  template <class T>
-  void write(const std::string& name, std::span<const T> values, const std::vector<size_t>& shape);
-  void make_scale(const std::string& name, const std::string& units);
-  std::vector<size_t> shape_of(const std::string& name, const std::vector<std::string>& dimensions) const;
-  void attach_scales(const std::string& name, const std::vector<std::string>& dimensions,
-                     const std::string& units);
-
   struct State;
   std::unique_ptr<State> state_;
 };

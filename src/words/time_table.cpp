@@ -1,6 +1,5 @@
 #include "words/time_table.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 

@@ -1,5 +1,4 @@
-#include "store/reader.hpp"
-#include "store/writer.hpp"
+#include "store/dataset.hpp"
 #include "support/helpers.hpp"
 
 namespace cocktail::store {
@@ -9,9 +8,11 @@ using testing::ElementsAre;
 
 void write_example(const std::filesystem::path& path) {
   Writer writer(path);
-  writer.scale("/g/row", std::vector<std::string>{"a", "é"});
-  writer.index_scale("/g/column", 3);
-  writer.labelled("/g/values", std::vector<float>{1, 2, 3, 4, 5, 6}, {"row", "column"}, "Hz");
+  Dataset()
+      .scale("row", std::vector<std::string>{"a", "é"})
+      .index_scale("column", 3)
+      .array("values", std::vector<float>{1, 2, 3, 4, 5, 6}, {{"row", 2}, {"column", 3}}, "Hz")
+      .publish(writer, "/g");
   writer.attribute("/h/i", "count", int64_t{7});
   writer.commit();
 }
@@ -40,8 +41,10 @@ TEST(Store, TextIsAlwaysValidUtf8) {
 TEST(Store, ValuesMustFillTheirDimensions) {
   const TemporaryFolder folder;
   Writer writer(folder / "a.h5");
-  writer.index_scale("x", 3);
-  EXPECT_THROW(writer.labelled("y", std::vector<double>(2), {"x"}), InternalError);
+  EXPECT_THROW(Dataset().array("y", std::vector<double>(2), {{"x", 3}}), InternalError);
+  EXPECT_THROW(
+      Dataset().index_scale("x", 3).array("y", std::vector<double>(2), {{"x", 2}}).publish(writer, "/g"),
+      InternalError);
 }
 
 TEST(Store, ATruncatedFileIsNotWhole) {

@@ -1,12 +1,24 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
-#include "studies/gdmm/attention.hpp"
 #include "studies/gdmm/mixture.hpp"
 #include "studies/gdmm/quadrature.hpp"
 
 namespace cocktail::gdmm {
+
+struct Attention {
+  /// Below 1, blurs what each component says of the class: Q̃_kc ∝ Q_kc^β.
+  double beta;
+  /// How strictly the best candidate is chosen: 0 is at random, and infinity is always.
+  double gamma;
+};
+
+using Attentions = std::array<Attention, kAttentions>;
+
+/// The paper's directed attention.
+constexpr Attention kStrong{1, std::numeric_limits<double>::infinity()};
 
 /// What one attention makes of some rows. Probabilities are of class 0; matrices are row × candidate.
 struct Appraisal {
