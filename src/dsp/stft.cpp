@@ -12,10 +12,10 @@ std::vector<std::complex<float>> Stft::operator()(std::span<const float> signal,
   const std::span<float> input = fft_.signal();
   const auto band = fft_.spectrum().subspan(shape_.first_bin, shape_.bins);
   for (size_t frame = 0; frame < frames; ++frame) {
-    const size_t start = frame * shape_.hop_samples - input.size() / 2;  // Before 0 it wraps out of range.
-    for (size_t i = 0; i < input.size(); ++i) {
-      input[i] = start + i < signal.size() ? signal[start + i] * window_[i] : 0.0F;
-    }
+    const auto start = static_cast<int64_t>(frame * shape_.hop_samples) - std::ssize(input) / 2;
+    const int64_t end = std::min(std::ssize(input), std::ssize(signal) - start);
+    if (start < 0 || end < std::ssize(input)) std::ranges::fill(input, 0);
+    for (int64_t i = std::max<int64_t>(-start, 0); i < end; ++i) input[i] = signal[start + i] * window_[i];
     fft_.forward();
     for (size_t bin = 0; bin < band.size(); ++bin) result[bin * frames + frame] = band[bin];
   }
