@@ -24,14 +24,7 @@ def twin_results(network, case, *, bf16):
 
 @pytest.mark.parametrize(
     "variant",
-    [
-        "n6k1m1",
-        "n3k0m2",
-        "n3k1m0-noskips-S2S3",
-        "n3k1m1-frozen-channels",
-        "n3k1m0-embedding",
-        "n3k1m0-activity",
-    ],
+    ["n6k1m1", "n3k0m2", "n3k1m0-noskips-S2S3", "n3k1m1-frozen-channels"],
 )
 def test_the_cpu_kernels_are_as_close_as_pytorchs_own_bf16(variant, tmp_path):
     network, case = random_case(variant, batch=2)
@@ -47,3 +40,17 @@ def test_the_cpu_kernels_are_as_close_as_pytorchs_own_bf16(variant, tmp_path):
     assert ours.median() < 1.5 * pytorchs.median()
     # A gradient that is left out has an error of 1.
     assert ours.max() < min(2 * pytorchs.max(), 0.75)
+
+
+@pytest.mark.parametrize("variant", ["n3k1m0-embedding", "n3k1m0-activity"])
+def test_so_are_they_with_speech_for_a_cue(variant, tmp_path):
+    """Each part is taken whole, since in bf16 the gradient of a tensor of a few numbers can be all noise."""
+    network, case = random_case(variant, batch=2)
+    exact, autocast = (twin_results(network, case, bf16=bf16) for bf16 in (False, True))
+    found = run_case("learn", case, tmp_path, "cpu", "bf16", "tuned", 2)
+    for part in {name.partition(".")[0] for name in exact}:
+        ours, pytorchs, right = (
+            torch.cat([results[name].flatten() for name in exact if name.startswith(part)])
+            for results in (found, autocast, exact)
+        )
+        assert (ours - right).norm() < min(1.5 * (pytorchs - right).norm(), 0.5 * right.norm()), part
