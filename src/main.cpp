@@ -16,7 +16,8 @@ ExitStatus dispatch(int argc, char** argv) {
   app.require_subcommand(1);
   app.footer("Example:\n  cocktail run sweeps/demo.yaml --out results");
   ExitStatus status = ExitStatus::kDone;
-  for (const auto add : {cli::add_run, cli::add_plan, cli::add_status, cli::add_separate, cli::add_stimulus})
+  for (const auto add : {cli::add_run, cli::add_plan, cli::add_status, cli::add_separate,
+                         cli::add_activations, cli::add_stimulus})
     add(app, status);
 
   // All ranks meet the same usage errors, so only the first speaks and fails. If another failed sooner, the

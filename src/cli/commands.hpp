@@ -10,6 +10,7 @@ namespace cocktail::cli {
 void add_run(CLI::App& app, ExitStatus& status);
 void add_plan(CLI::App& app, ExitStatus& status);
 void add_separate(CLI::App& app, ExitStatus& status);
+void add_activations(CLI::App& app, ExitStatus& status);
 void add_status(CLI::App& app, ExitStatus& status);
 void add_stimulus(CLI::App& app, ExitStatus& status);
 

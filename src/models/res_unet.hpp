@@ -7,7 +7,7 @@
 
 namespace cocktail::models {
 
-/// The ResUnet of Kuo et al. (§2.2). Its PyTorch twin is analysis/cocktail_analysis/twin.py.
+/// The ResUnet of Kuo et al. (§2.2). Its PyTorch twin is analysis/cocktail_analysis/twin/.
 class ResUnet {
  public:
   /// A stage's gated output, and what decode() has made of that alone, which a further decode() reuses.

@@ -94,16 +94,17 @@ at::Tensor TrainedNetwork::recover(const at::Tensor& mixtures,
   return at::stack(each, 1);
 }
 
-std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms,
-                                                 const at::Tensor& attention) const {
+std::vector<at::Tensor> TrainedNetwork::activity(const at::Tensor& spectrograms, const at::Tensor& attention,
+                                                 at::Tensor* recovered) const {
   nn::Tape tape(*backend_, nn::Tape::Mode::kInference);
   const std::vector<at::Tensor> gains = by_stage(attention, spectrograms.size(0));
   std::vector<at::Tensor> stages;
-  network_.encode(tape, spectrograms, [&](size_t stage, const nn::Variable& x) {
+  auto skips = network_.encode(tape, spectrograms, [&](size_t stage, const nn::Variable& x) {
     nn::Variable output = gains[stage].defined() ? tape.gate(x, gains[stage]) : x;
     stages.push_back(output->value.data);
     return output;
   });
+  if (recovered != nullptr) *recovered = network_.recover(tape, skips);
   return stages;
 }
 

@@ -31,7 +31,9 @@ class TrainedNetwork {
   /// (batch, attention, frequency, time), with attention at every gate.
   at::Tensor recover(const at::Tensor& mixtures, const std::vector<at::Tensor>& attention) const;
   /// Each encoder stage's output, (batch, frequency, time, padded channels), with attention at every gate.
-  std::vector<at::Tensor> activity(const at::Tensor& spectrograms, const at::Tensor& attention) const;
+  /// `recovered`, if given, gets the spectrograms that the decoder makes of them.
+  std::vector<at::Tensor> activity(const at::Tensor& spectrograms, const at::Tensor& attention,
+                                   at::Tensor* recovered = nullptr) const;
 
  private:
   std::vector<at::Tensor> by_stage(const at::Tensor& attention, int64_t batch) const {

@@ -12,6 +12,11 @@ struct Listening {
   at::Tensor rival;
 };
 
+/// (batch, frames): the mean |X|² of each frame.
+at::Tensor frame_powers(const at::Tensor& stfts);
+/// (batch): the factors that bring sounds with these powers to the level of the mixtures in training.
+at::Tensor gains_to_training_level(const Variant& variant, const at::Tensor& powers);
+
 /// The share of each cell's amplitude that is the target's, from its recovered spectrogram and the mixture's.
 at::Tensor mask_of(const at::Tensor& recovered, const at::Tensor& mixture);
 

@@ -98,6 +98,30 @@ void Writer::fill(const std::string& name, size_t index, std::span<const float> 
   writing(state_->target, [&] { dataset.select(start, count).write_raw(values.data()); });
 }
 
+void Writer::reserve_series(const std::string& name, const std::vector<size_t>& shape, size_t chunk_length) {
+  const auto lock = lock_library();
+  std::vector<hsize_t> chunk(shape.begin(), shape.end());
+  chunk.back() = std::min(shape.back(), chunk_length);
+  HighFive::DataSetCreateProps properties;
+  properties.add(HighFive::Chunking(chunk));
+  state_->file->createDataSet<float>(name, HighFive::DataSpace(shape), properties);
+}
+
+void Writer::fill_series(const std::string& name, size_t start, std::span<const float> values) {
+  const auto lock = lock_library();
+  // A cached chunk would be written only as the array is closed, where a failure goes unreported.
+  HighFive::DataSetAccessProps uncached;
+  uncached.add(HighFive::Caching(0, 0));
+  const HighFive::DataSet dataset = state_->file->getDataSet(name, uncached);
+  std::vector<size_t> count = dataset.getDimensions();
+  const size_t across = dataset.getElementCount() / count.back();
+  ensure(values.size() % across == 0, name + " is given a stretch of the wrong size");
+  std::vector<size_t> offset(count.size());
+  offset.back() = start;
+  count.back() = values.size() / across;
+  writing(state_->target, [&] { dataset.select(offset, count).write_raw(values.data()); });
+}
+
 void Writer::make_scale(const std::string& name) {
   const auto lock = lock_library();
   const std::string dimension = std::filesystem::path(name).filename();

@@ -34,6 +34,11 @@ class Writer {
   /// Writes the part of a reserved array whose first index is `index`.
   void fill(const std::string& name, size_t index, std::span<const float> values);
 
+  /// The same for an array that is filled along its last dimension. It is stored in chunks that are so long.
+  void reserve_series(const std::string& name, const std::vector<size_t>& shape, size_t chunk_length);
+  /// Writes a stretch of it, from `start` on along the last dimension.
+  void fill_series(const std::string& name, size_t start, std::span<const float> values);
+
   /// Makes an array the labels of a dimension with its name.
   void make_scale(const std::string& name);
   /// Labels one of an array's dimensions with such a scale.

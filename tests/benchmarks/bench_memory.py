@@ -1,8 +1,6 @@
 """One rank's peak resident memory, mapped files included, on the largest inputs that are still ordinary."""
 
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -10,21 +8,14 @@ import numpy as np
 from scipy.io import wavfile
 
 from benchmarks.bench_masking import make_study
-from support.programs import ROOT, command
+from support.programs import ROOT, command, peak_bytes
 from support.voices import RATE_HZ, long_buzz
 
 
 def print_peak(what, sweep, folder, settings):
-    # A fresh small process starts it, since a child's peak begins at its parent's.
-    arguments = command(sweep, folder / "out", settings=settings, options=["--threads", 2])
-    script = (
-        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
-    )
+    done, peak = peak_bytes(command(sweep, folder / "out", settings=settings, options=["--threads", 2]))
     assert "Done in" in done.stderr, done.stderr
-    print(f"| {what} | {int(done.stdout.split()[-1]) * 1024 / 1e9:.2f} GB |", flush=True)
+    print(f"| {what} | {peak / 1e9:.2f} GB |", flush=True)
 
 
 print("| run | peak |\n|---|---|")

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -37,6 +38,17 @@ def tool(name, *arguments):
     return subprocess.run(
         [BUILD / name, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True
     ).stdout
+
+
+def peak_bytes(arguments):
+    """Runs a command. Returns what became of it, and its peak resident memory."""
+    # A fresh small process starts it, since a child's peak begins at its parent's.
+    script = (
+        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    )
+    launched = [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(launched, capture_output=True, text=True, check=True)
+    return done, int(done.stdout.split()[-1]) * 1024
 
 
 def talkers_for(sweep, talkers):

@@ -6,7 +6,7 @@ namespace cocktail::attention {
 
 void cocktail_open_module(Module& module) {
   nn::configure_torch();
-  module = {make, separate};
+  module = {make, separate, write_activations};
 }
 
 }  // namespace cocktail::attention

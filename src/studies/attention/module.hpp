@@ -1,5 +1,6 @@
 #pragma once
 
+#include "studies/attention/separation/activations.hpp"
 #include "studies/attention/separation/separation.hpp"
 #include "studies/attention/study.hpp"
 
@@ -10,6 +11,7 @@ namespace cocktail::attention {
 struct Module {
   decltype(&attention::make) make;
   decltype(&attention::separate) separate;
+  decltype(&attention::write_activations) write_activations;
 };
 
 /// Call it once.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/model_file.hpp"
-#include "studies/attention/separation/separation.hpp"
+#include "studies/attention/separation/request.hpp"
 
 namespace cocktail::attention {
 
