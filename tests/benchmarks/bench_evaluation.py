@@ -3,22 +3,9 @@
 import os
 
 import torch
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from benchmarks.networks import time_ours, time_pytorch, tune_pytorch
+from benchmarks.networks import fold_norms, time_ours, time_pytorch, tune_pytorch
 from support.networks import random_case
-
-FOLDS = {"ResBlock": ("conv1 norm1", "conv2 norm2"), "Down": ("conv norm",)}
-FOLDS["Up"] = ("transpose norm1", "conv norm2", "merge merge_norm")
-
-
-def fold_norms(network):
-    for module in list(network.eval().modules()):
-        for convolution, norm in map(str.split, FOLDS.get(type(module).__name__, ())):
-            parts = getattr(module, convolution), getattr(module, norm)
-            setattr(module, convolution, fuse_conv_bn_eval(*parts, transpose=convolution == "transpose"))
-            setattr(module, norm, torch.nn.Identity())
-    return network.to(memory_format=torch.channels_last)
 
 
 @torch.inference_mode()

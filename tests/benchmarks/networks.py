@@ -6,11 +6,14 @@ import tempfile
 import time
 
 import torch
+from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from support.programs import tool
 
 ROUNDS = 7
 WARM_UP_ROUNDS = 2
+FOLDS = {"ResBlock": ("conv1 norm1", "conv2 norm2"), "Down": ("conv norm",)}
+FOLDS["Up"] = ("transpose norm1", "conv norm2", "merge merge_norm")
 
 
 def tune_pytorch():
@@ -21,6 +24,15 @@ def tune_pytorch():
     libc.mallopt(mmap_max, 0)
     torch.set_num_threads(1)
     torch.backends.cudnn.benchmark = True
+
+
+def fold_norms(network):
+    for module in list(network.eval().modules()):
+        for convolution, norm in map(str.split, FOLDS.get(type(module).__name__, ())):
+            parts = getattr(module, convolution), getattr(module, norm)
+            setattr(module, convolution, fuse_conv_bn_eval(*parts, transpose=convolution == "transpose"))
+            setattr(module, norm, torch.nn.Identity())
+    return network.to(memory_format=torch.channels_last)
 
 
 def time_pytorch(call, *, calls_per_round=1, rounds=ROUNDS):

@@ -9,7 +9,7 @@
 //   optimise  the parameters after COUNT steps of Adam, with the rates' factors `gate_factor` and
 //   `voice_factor` attend    the outputs with the mean gains, and with attention to `cue_waveforms`
 // These print seconds for each of COUNT rounds:
-//   train     those of a whole training step
+//   train     those of a whole training step, for which many talkers' mixtures are made of `speech`
 //   evaluate  those of a pass through all conditions
 #include <ATen/ops/randn.h>
 
@@ -21,8 +21,7 @@
 #include "nn/devices.hpp"
 #include "nn/weights_file.hpp"
 #include "studies/attention/evaluation/conditions.hpp"
-#include "studies/attention/training/examples.hpp"
-#include "studies/attention/training/schedule.hpp"
+#include "studies/attention/training/voice_examples.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -104,19 +103,46 @@ void time_rounds(int rounds, int calls, const at::Tensor& watched, const std::fu
   }
 }
 
-void time_training(const Network& network, int64_t batch, int rounds) {
+std::unique_ptr<Examples> pair_examples(int64_t batch, int64_t steps, const at::TensorOptions& options) {
+  const auto clips = [] { return at::randn({64, models::kBins, models::kFrames, 2}); };
+  return std::make_unique<PairExamples>(ClipBank({clips(), clips()}, options.device()),
+                                        speech::draw_examples({{64, 64}, 0, 1}, steps * batch, RandomKey(1)),
+                                        batch, at::randn({2, models::kEmbeddingSize}, options));
+}
+
+/// With the default settings. `speech` is (talker, sample).
+std::unique_ptr<Examples> voice_examples(const at::Tensor& speech, int64_t batch,
+                                         const at::TensorOptions& options, const nn::BackendChoice& choice) {
+  std::vector<std::span<const float>> talkers;
+  for (const at::Tensor& talker : speech.unbind())
+    talkers.emplace_back(talker.data_ptr<float>(), talker.numel());
+  const config::Setting defaults = config::Setting::parse("seed: 1")["training"];
+  std::unique_ptr<Examples> examples;
+  const config::Grid grid(defaults, 1, [&](config::Grid& point) {
+    examples = std::make_unique<VoiceExamples>(talkers, config::read<TrainingSettings>(defaults, point),
+                                               VoiceExamples::Parts::kAll, batch, RandomKey(1), options,
+                                               choice.threads);
+  });
+  return examples;
+}
+
+void time_training(const Network& network, const Model& model, const nn::BackendChoice& choice, int rounds) {
   const at::TensorOptions& options = network.backend.parameter_options();
   const int steps_per_round = options.device().is_cuda() ? 50 : 1;
   const int64_t steps = int64_t{rounds} * steps_per_round;
-  const auto clips = [] { return at::randn({64, models::kBins, models::kFrames, 2}); };
-  const PairExamples examples(ClipBank({clips(), clips()}, options.device()),
-                              speech::draw_examples({{64, 64}, 0, 1}, steps * batch, RandomKey(1)), batch,
-                              at::randn({2, models::kEmbeddingSize}, options));
+  const int64_t batch = model.network.at("input").size(0);
+  const std::unique_ptr<Examples> examples =
+      network.mean_gains ? voice_examples(model.network.at("speech"), batch, options, choice)
+                         : pair_examples(batch, steps, options);
   nn::Optimiser optimiser(network.backend, network.trainable(),
                           learning_rates(Schedule::kConstant, steps, 1e-3));
   nn::Replay step(options.device().is_cuda(),
-                  [&] { optimiser.step(network.learn(examples.batch(optimiser))); });
-  time_rounds(rounds, steps_per_round, optimiser.losses(), std::ref(step));
+                  [&] { optimiser.step(network.learn(examples->batch(optimiser))); });
+  int64_t done = 0;
+  time_rounds(rounds, steps_per_round, optimiser.losses(), [&] {
+    examples->stage(done++);
+    step();
+  });
 }
 
 void time_evaluation(const models::TrainedNetwork& network, const Model& model, int rounds) {
@@ -154,7 +180,7 @@ void run(const std::vector<std::string>& arguments) {
   network.layers.load(model.network);
   network.layers.use_running_statistics();
   const models::Batch batch = batch_of(model, backend->parameter_options());
-  if (action == "train") return time_training(network, batch.input.size(0), count);
+  if (action == "train") return time_training(network, model, choice, count);
   if (action == "optimise") return save(optimise(network, model, count));
   save(action == "name" ? name_voices(network, batch) : learn(network, batch));
 }
