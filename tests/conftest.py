@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from support.corpus import SWEEP, settings_for, write_corpus
 from support.files import fault, format1  # noqa: F401
+from support.programs import run
 from support.voices import write_talker
 
 
@@ -35,3 +37,17 @@ def tiny(talkers):
         "attention.test_clips": 3,
         "attention.training": "{batch: 2, feature_steps: 10, clean_steps: 4, mixture_steps: 20}",
     }
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A folder with train/, test/ and sex.csv."""
+    return write_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+@pytest.fixture(scope="session")
+def voices_network(corpus, tmp_path_factory):
+    """The output folder of a tiny network that was trained on that corpus."""
+    out = tmp_path_factory.mktemp("voices")
+    run(SWEEP, out, settings=settings_for(corpus))
+    return out

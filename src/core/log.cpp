@@ -57,6 +57,6 @@ void status_line(std::string_view text) {
   std::fputs(fmt::format("{}{}", kEraseLine, status).c_str(), stderr);
 }
 
-void mute_warnings() { warnings_muted = true; }
+void mute_warnings(bool muted) { warnings_muted = muted; }
 
 }  // namespace cocktail::log

@@ -16,6 +16,6 @@ bool on_terminal();
 void status_line(std::string_view text);
 
 /// Drops warnings on this rank, because rank 0 plans the same sweep and gives them.
-void mute_warnings();
+void mute_warnings(bool muted = true);
 
 }  // namespace cocktail::log

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/thread_pool.hpp"
@@ -55,12 +56,16 @@ TaskId Planner::prepare(Task task) {
 }
 
 std::vector<TaskId> Planner::prepare_all(std::vector<Task> tasks) {
-  std::vector<TaskId> ids;
-  std::set<TaskId> unfinished;
-  for (Task& task : tasks) {
-    if (!workspace_.finished(ids.emplace_back(add(std::move(task))))) unfinished.insert(ids.back());
-  }
-  const std::vector<TaskId> pending(unfinished.begin(), unfinished.end());
+  std::vector<TaskId> ids(tasks.size());
+  std::ranges::transform(tasks, ids.begin(), [&](Task& task) { return add(std::move(task)); });
+  const bool shared = ++calls_ >= first_shared_call_;
+  if (shared && follows_) throw Unprepared(calls_, {});
+
+  const std::vector<bool> finished = workspace_.finished(workspace_.listed());
+  std::vector<TaskId> pending;
+  std::ranges::copy_if(std::set(ids.begin(), ids.end()), std::back_inserter(pending),
+                       [&](TaskId id) { return !finished[id]; });
+  if (shared && pending.size() > 1) throw Unprepared(calls_, pending);
   ThreadPool().run(pending.size(), threads_, [&](size_t i, int) {
     TaskControl control;
     TaskContext::execute(workspace_, pending[i], placement_, control);

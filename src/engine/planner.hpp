@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -11,6 +12,16 @@ namespace cocktail::engine {
 
 /// File contents' hashes, by path.
 using InputHashes = std::map<std::string, std::string>;
+
+/// Ends planning at a call of Planner::prepare_all(), so that all ranks can share its tasks. They then plan
+/// anew.
+struct Unprepared : std::exception {
+  Unprepared(int call, std::vector<TaskId> tasks) : call(call), tasks(std::move(tasks)) {}
+
+  /// Which call it was, from 1.
+  int call;
+  std::vector<TaskId> tasks;
+};
 
 /// Where studies add their tasks. Rank 0 plans first; the others then plan the same sweep from its hashes and
 /// prepared files, so bad input is met once and recordings are read once.
@@ -40,6 +51,9 @@ class Planner {
   TaskId prepare(Task task);
   /// The same for many tasks of one core each, which run side by side.
   std::vector<TaskId> prepare_all(std::vector<Task> tasks);
+  /// Has prepare_all() throw Unprepared from this call on: on rank 0 if several of its tasks are unfinished,
+  /// and on the ranks that follow it in any case.
+  void share_preparation_from(int call) { first_shared_call_ = call; }
   /// The file of a prepared task.
   store::Reader read(TaskId id) const { return workspace_.read(id); }
 
@@ -79,6 +93,8 @@ class Planner {
   bool has_gpu_;
   bool follows_;
   InputHashes inputs_;
+  int calls_ = 0;
+  int first_shared_call_ = INT_MAX;
   /// The tasks that the present point has added or found there.
   std::vector<TaskId> used_;
   /// Each group's place in the present point's layout.

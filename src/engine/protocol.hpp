@@ -14,7 +14,9 @@ enum class Kind : int32_t {
   kHeartbeat,
   /// To rank 0. See hello_of().
   kHello,
-  /// To workers. value: 1 if any rank has a GPU; text: the inputs' hashes.
+  /// To workers. value: 1 if any rank has a GPU; text: the inputs' hashes; task: the call of
+  /// Planner::prepare_all() at
+  /// which planning ends, or 0 for the whole plan.
   kPlan,
   /// To rank 0. text: the digest of the worker's graph, or why it has none.
   kReady,
@@ -32,7 +34,7 @@ enum class Kind : int32_t {
   kStop,
   /// To rank 0: the task stopped unfinished.
   kStopped,
-  /// To workers: there are no more tasks, and rank 0 will be silent while it gathers.
+  /// To workers: there are no more tasks, and rank 0 will be silent while it gathers or plans anew.
   kRest,
   /// To workers: nothing more will come.
   kExit,

@@ -44,16 +44,25 @@ class Rank {
     link.send(0, hello_of(options));
   }
 
-  void plan(int threads, bool has_gpu, InputHashes known) {
+  /// Plans the sweep from the start, either whole or as far as a preparation that the ranks are to share.
+  std::optional<Unprepared> plan(int threads, bool has_gpu, InputHashes known, int first_shared_call) {
+    workspace = {options.folder};
     placement.checkpoint_seconds = sweep.checkpoint_seconds;
     Planner planner(workspace, placement, threads, has_gpu, std::move(known));
-    sweep.plan(planner);
+    if (first_shared_call > 0) planner.share_preparation_from(first_shared_call);
+    std::optional<Unprepared> unprepared;
+    try {
+      sweep.plan(planner);
+    } catch (const Unprepared& stop) {
+      unprepared = stop;
+    }
     inputs = planner.inputs();
+    return unprepared;
   }
 
   /// Runs tasks until rank 0 says that there are no more, or is lost. Returns the message that ended it.
-  Kind work(Coordinator* coordinator) {
-    Worker worker(workspace, placement, link);
+  Kind work(Coordinator* coordinator, bool preparing) {
+    Worker worker(workspace, placement, link, preparing);
     bool stop_sent = false;
     for (auto wait = kShortestWait;;) {
       if (cluster::stop_signalled() && !std::exchange(stop_sent, true)) link.send(0, message(Kind::kStop));
@@ -62,6 +71,7 @@ class Rank {
         const Kind kind = kind_of(envelope->message);
         if (envelope->from == 0 && (kind == Kind::kRest || kind == Kind::kExit || kind == Kind::kLost))
           return kind;
+        if (kind == Kind::kLost) lost[envelope->from] = true;
         worker.handle(envelope->message);
         if (coordinator != nullptr) coordinator->handle(*envelope);
         active = true;
@@ -78,6 +88,8 @@ class Rank {
   Sweep sweep;
   Workspace workspace;
   InputHashes inputs;
+  /// Only rank 0 knows of the others.
+  std::vector<bool> lost = std::vector<bool>(link.size());
 };
 
 class Follower : Rank {
@@ -85,25 +97,27 @@ class Follower : Rank {
   Follower(const RunOptions& options, cluster::Transport& transport) : Rank(options, transport) {}
 
   ExitStatus run(const std::function<Sweep()>& read_sweep) {
-    log::mute_warnings();
     cluster::Message order = next_order();
-    Kind last = kind_of(order);
-    if (last == Kind::kPlan) {
+    while (kind_of(order) == Kind::kPlan) {
+      const bool preparing = order.task > 0;
+      log::mute_warnings();
       std::string answer;
       try {
         sweep = read_sweep();
-        plan(1, order.value != 0, decode(order.text));
+        plan(1, order.value != 0, decode(order.text), order.task);
         answer = workspace.graph.digest();
       } catch (const std::exception& error) {
         answer = error.what();
       }
       link.send(0, message(Kind::kReady, 0, 0, answer));
+      log::mute_warnings(
+          !preparing);  // What is wrong with a recording is met only by the rank that prepares it.
       link.watch();
-      last = work(nullptr);
+      const Kind last = work(nullptr, preparing);
       link.relax();
+      order = last == Kind::kRest ? next_order() : message(last);
     }
-    if (last == Kind::kRest) last = kind_of(next_order());
-    if (last != Kind::kLost) return ExitStatus::kDone;
+    if (kind_of(order) != Kind::kLost) return ExitStatus::kDone;
     if (link.rank() == 1)
       log::error("rank 0 is lost. Finished tasks are kept; the same command runs the rest.");
     return ExitStatus::kTaskFailed;
@@ -119,8 +133,7 @@ class Follower : Rank {
 
 class Leader : Rank {
  public:
-  Leader(const RunOptions& options, cluster::Transport& transport)
-      : Rank(options, transport), lost_(transport.size()) {}
+  Leader(const RunOptions& options, cluster::Transport& transport) : Rank(options, transport) {}
 
   ExitStatus run(const std::function<Sweep()>& read_sweep, std::ostream& summary) {
     ExitStatus status = ExitStatus::kBadInput;
@@ -128,7 +141,7 @@ class Leader : Rank {
       meet_ranks();
       sweep = read_sweep();
       take_folder();
-      status = run_tasks(agree_on_plan(), summary);
+      status = plan_and_run(summary);
     } catch (const UserError& error) {
       log::error(error.what());
       if (unmark_) fs::remove(planning_marker(workspace.folder));
@@ -145,12 +158,12 @@ class Leader : Rank {
  private:
   /// Calls `take` with a message of this kind from each rank from `first` on, unless that rank is lost.
   void hear_all(Kind kind, int first, const std::function<void(int, const cluster::Message&)>& take) {
-    std::vector<bool> settled = lost_;
+    std::vector<bool> settled = lost;
     std::fill_n(settled.begin(), first, true);
     for (auto left = std::count(settled.begin(), settled.end(), false); left > 0;) {
       const auto [from, heard] = link.await();
       if (kind_of(heard) == Kind::kLost) {
-        lost_[from] = true;
+        lost[from] = true;
       } else if (kind_of(heard) == kind) {
         take(from, heard);
       } else {
@@ -180,17 +193,33 @@ class Leader : Rank {
     }
   }
 
-  /// Returns which tasks are finished.
-  std::vector<bool> agree_on_plan() {
-    const Stopwatch planning;
-    plan(ranks_[0].pool_cores, has_gpu_, {});
-    output_->check_room();
-    std::vector<bool> finished = workspace.finished(workspace.listed());
+  /// Planning may have to wait for recordings to be prepared. The ranks then share that, and planning starts
+  /// again.
+  ExitStatus plan_and_run(std::ostream& summary) {
+    for (int next_call = link.size() > 1 ? 1 : 0;;) {
+      const Stopwatch planning;
+      const std::optional<Unprepared> unprepared = plan(ranks_[0].pool_cores, has_gpu_, {}, next_call);
+      if (!unprepared) output_->check_room();
+      agree_on_plan(unprepared ? unprepared->call : 0, planning.seconds());
+      if (!unprepared) return run_tasks(summary);
 
-    const cluster::Message announcement = message(Kind::kPlan, 0, has_gpu_ ? 1 : 0, encode(inputs));
+      std::vector<bool> others(workspace.graph.size(), true);
+      for (const TaskId task : unprepared->tasks) others[task] = false;
+      log::info(
+          fmt::format("Preparing {} sets of recordings on {} ranks", unprepared->tasks.size(), link.size()));
+      if (coordinate(others, true) == ExitStatus::kStopped) {
+        log::info("Stopped while preparing. What is prepared is kept; the same command does the rest.");
+        return ExitStatus::kStopped;
+      }
+      next_call = unprepared->call + 1;
+    }
+  }
+
+  void agree_on_plan(int last_call, double planning_seconds) {
+    const cluster::Message announcement = message(Kind::kPlan, last_call, has_gpu_ ? 1 : 0, encode(inputs));
     for (int rank = 1; rank < link.size(); ++rank) link.send(rank, announcement);
     const std::string digest = workspace.graph.digest();
-    link.watch(planning.seconds());
+    link.watch(planning_seconds);
     hear_all(Kind::kReady, 1, [&](int from, const cluster::Message& answer) {
       if (answer.text == digest) return;
       throw UserError(
@@ -199,24 +228,28 @@ class Leader : Rank {
                       "inputs and output folder",
                       answer.text));
     });
-    write_task_list(workspace, inputs);
-    fs::remove(planning_marker(workspace.folder));
-    return finished;
   }
 
-  ExitStatus run_tasks(const std::vector<bool>& finished, std::ostream& summary) {
+  ExitStatus coordinate(const std::vector<bool>& finished, bool preparing) {
+    Coordinator coordinator(workspace, finished, ranks_, link);
+    for (int rank = 0; rank < link.size(); ++rank) {
+      if (lost[rank]) coordinator.handle({rank, message(Kind::kLost)});
+    }
+    work(&coordinator, preparing);
+    return coordinator.status();
+  }
+
+  ExitStatus run_tasks(std::ostream& summary) {
+    const std::vector<bool> finished = workspace.finished(workspace.listed());
+    write_task_list(workspace, inputs);
+    fs::remove(planning_marker(workspace.folder));
     log::info(fmt::format("{} tasks, {} to run, on {} rank{}{}", finished.size(),
                           std::count(finished.begin(), finished.end(), false), link.size(),
                           link.size() == 1 ? "" : "s", has_gpu_ ? " with GPUs" : ""));
-    Coordinator coordinator(workspace, finished, ranks_, link);
-    for (int rank = 0; rank < link.size(); ++rank) {
-      if (lost_[rank]) coordinator.handle({rank, message(Kind::kLost)});
-    }
-    work(&coordinator);
+    ExitStatus status = coordinate(finished, false);
 
     const auto [path, missing] = output_->gather(sweep, inputs, summary);
     const std::string time = format_duration(since_start_.seconds());
-    ExitStatus status = coordinator.status();
     if (status == ExitStatus::kDone && !missing.empty()) {
       for (const TaskId task : missing) {
         log::error(fmt::format("{} finished, but its file {} has vanished or is damaged",
@@ -233,7 +266,6 @@ class Leader : Rank {
 
   Stopwatch since_start_;
   std::vector<Capacity> ranks_;
-  std::vector<bool> lost_;
   bool has_gpu_ = false;
   std::unique_ptr<OutputFolder> output_;
   /// Whether the folder's state is that of an earlier sweep again, if this one is refused.

@@ -25,6 +25,7 @@ void Worker::start(TaskId task, int threads) {
   running.control.threads = threads;
   running.thread = std::jthread([this, task, &control = running.control] {
     cluster::Message outcome = outcome_of(task, control);
+    if (preparing_ && kind_of(outcome) == Kind::kFailed) outcome = message(Kind::kDone, task);
     const std::scoped_lock lock(mutex_);
     outcomes_.push_back(std::move(outcome));
     ended_.notify_one();

@@ -14,8 +14,11 @@ namespace cocktail::engine {
 /// Runs the tasks that this rank is given, each on a thread of its own, and tells rank 0 how they fare.
 class Worker {
  public:
-  Worker(const Workspace& workspace, const Placement& placement, cluster::Transport& transport)
-      : workspace_(workspace), placement_(placement), transport_(transport) {}
+  /// While `preparing`, a task that fails passes for done. Rank 0 meets its fault again when it plans, and
+  /// names it once.
+  Worker(const Workspace& workspace, const Placement& placement, cluster::Transport& transport,
+         bool preparing = false)
+      : workspace_(workspace), placement_(placement), transport_(transport), preparing_(preparing) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -37,6 +40,7 @@ class Worker {
   const Workspace& workspace_;
   const Placement& placement_;
   cluster::Transport& transport_;
+  bool preparing_;
   Stopwatch since_progress_;
   std::mutex mutex_;
   std::condition_variable ended_;

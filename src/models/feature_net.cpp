@@ -5,31 +5,41 @@
 #include <ATen/ops/cross_entropy_loss.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/lstm.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 #include <fmt/format.h>
 
+#include "dsp/mel.hpp"
 #include "models/front_end.hpp"
 
 namespace cocktail::models {
 
+std::vector<std::pair<std::string, std::vector<int64_t>>> FeatureNet::shapes(FeatureNetSize size,
+                                                                             int64_t classes) {
+  std::vector<std::pair<std::string, std::vector<int64_t>>> all;
+  const int64_t hidden = size.hidden;
+  for (int64_t layer = 0; layer < size.layers; ++layer) {
+    all.push_back({fmt::format("lstm.weight_ih_l{}", layer), {4 * hidden, layer == 0 ? kMelBands : hidden}});
+    all.push_back({fmt::format("lstm.weight_hh_l{}", layer), {4 * hidden, hidden}});
+    all.push_back({fmt::format("lstm.bias_ih_l{}", layer), {4 * hidden}});
+    all.push_back({fmt::format("lstm.bias_hh_l{}", layer), {4 * hidden}});
+  }
+  all.insert(all.end(), {{"embedding.weight", {kEmbeddingSize, hidden}},
+                         {"embedding.bias", {kEmbeddingSize}},
+                         {"head.weight", {classes, kEmbeddingSize}},
+                         {"head.bias", {classes}}});
+  return all;
+}
+
 FeatureNet::FeatureNet(FeatureNetSize size, int64_t classes, const at::TensorOptions& options, RandomKey key)
     : size_(size) {
   std::vector<const nn::Parameter*> added;
-  const auto add = [&](const std::string& name, std::vector<int64_t> sizes, int64_t fan_in) {
+  for (const auto& [name, sizes] : shapes(size, classes)) {
+    const int64_t fan_in = name.starts_with("head") ? kEmbeddingSize : size.hidden;
     added.push_back(&parameters.add(
-        {.name = name, .sizes = std::move(sizes), .spread = 1 / std::sqrt(static_cast<double>(fan_in))}));
-  };
-  const int64_t hidden = size.hidden;
-  for (int64_t layer = 0; layer < size.layers; ++layer) {
-    add(fmt::format("lstm.weight_ih_l{}", layer), {4 * hidden, layer == 0 ? kMelBands : hidden}, hidden);
-    add(fmt::format("lstm.weight_hh_l{}", layer), {4 * hidden, hidden}, hidden);
-    add(fmt::format("lstm.bias_ih_l{}", layer), {4 * hidden}, hidden);
-    add(fmt::format("lstm.bias_hh_l{}", layer), {4 * hidden}, hidden);
+        {.name = name, .sizes = sizes, .spread = 1 / std::sqrt(static_cast<double>(fan_in))}));
   }
-  add("embedding.weight", {kEmbeddingSize, hidden}, hidden);
-  add("embedding.bias", {kEmbeddingSize}, hidden);
-  add("head.weight", {classes, kEmbeddingSize}, kEmbeddingSize);
-  add("head.bias", {classes}, kEmbeddingSize);
   parameters.allocate(options, options);
   parameters.initialise(key);
   for (const nn::Parameter* parameter : added) {
@@ -59,7 +69,37 @@ at::Tensor FeatureNet::learn(const at::Tensor& mel, const at::Tensor& talkers) c
   return loss.detach();
 }
 
+TrainedFeatureNet::TrainedFeatureNet(const Model& model)
+    : network_(model.description.cue_encoder.value().size, model.description.cue_encoder.value().classes,
+               at::kFloat, RandomKey(0)),
+      mean_(model.cue_encoder.at("mel_mean")),
+      deviation_(model.cue_encoder.at("mel_deviation")) {
+  network_.parameters.load(model.cue_encoder);
+}
+
+at::Tensor TrainedFeatureNet::embed_mel(const at::Tensor& mel) const {
+  const at::NoGradGuard inference;
+  return network_.embed(loudest_excerpts(mel.sub(mean_).div_(deviation_)));
+}
+
+at::Tensor TrainedFeatureNet::embed_sound(const at::Tensor& clips) const {
+  dsp::LogMel mel(kRateHz, kMelWindowSamples, kMelHopSamples, kMelBands);
+  std::vector<at::Tensor> spectra;
+  for (const at::Tensor& clip : clips.div(clips.abs().amax(1, true)).contiguous().unbind())
+    spectra.push_back(
+        at::tensor(mel({clip.data_ptr<float>(), kClipSamples}, kMelFrames)).view({kMelFrames, kMelBands}));
+  return embed_mel(at::stack(spectra));
+}
+
 at::Tensor at_unit_rms(const at::Tensor& rows) { return rows.mul(rows.square().mean(1, true).rsqrt()); }
+
+at::Tensor turned_apart(const at::Tensor& pair) {
+  // What the two have in common is at right angles to the rest, so the cosine is 0 when both are as long.
+  const at::Tensor common = pair.mean(0, true);
+  const at::Tensor own = pair.sub(common);
+  const double ratio = own[0].norm().div(common.norm()).item<double>();
+  return ratio < 1 ? at_unit_rms(own.add(common, ratio)) : pair;
+}
 
 at::Tensor excerpts(const at::Tensor& mel, const at::Tensor& starts) {
   const at::Tensor frames = starts.unsqueeze(1).add(at::arange(kFeatureFrames, starts.options()));

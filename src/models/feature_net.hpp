@@ -1,7 +1,6 @@
 #pragma once
 
-#include "models/variant.hpp"
-#include "nn/parameters.hpp"
+#include "models/model_file.hpp"
 
 namespace cocktail::models {
 
@@ -10,6 +9,10 @@ namespace cocktail::models {
 class FeatureNet {
  public:
   FeatureNet(FeatureNetSize size, int64_t classes, const at::TensorOptions& options, RandomKey key);
+
+  /// Its tensors, in order.
+  static std::vector<std::pair<std::string, std::vector<int64_t>>> shapes(FeatureNetSize size,
+                                                                          int64_t classes);
 
   /// (clip, kEmbeddingSize) at unit RMS.
   at::Tensor embed(const at::Tensor& mel) const;
@@ -25,7 +28,27 @@ class FeatureNet {
   std::vector<at::Tensor> leaves_;
 };
 
+/// A model's FeatureNet, on the CPU.
+class TrainedFeatureNet {
+ public:
+  explicit TrainedFeatureNet(const Model& model);
+
+  /// (clip, kEmbeddingSize), from whole clips' log mel spectra before standardising.
+  at::Tensor embed_mel(const at::Tensor& mel) const;
+  /// The same from (clip, kClipSamples), at any level.
+  at::Tensor embed_sound(const at::Tensor& clips) const;
+
+ private:
+  FeatureNet network_;
+  at::Tensor mean_;
+  at::Tensor deviation_;
+};
+
 at::Tensor at_unit_rms(const at::Tensor& rows);
+/// Two embeddings of unit RMS, turned apart until their cosine is at most 0. Gates can hardly learn to tell
+/// nearly equal ones apart, and those do arise: FeatureNet may have learnt little, or get an enrolment clip
+/// wrong.
+at::Tensor turned_apart(const at::Tensor& pair);
 
 /// kFeatureFrames of each clip, from these frames on.
 at::Tensor excerpts(const at::Tensor& mel, const at::Tensor& starts);

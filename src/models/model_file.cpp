@@ -8,6 +8,8 @@
 
 #include "core/errors.hpp"
 #include "core/files.hpp"
+#include "models/feature_net.hpp"
+#include "models/front_end.hpp"
 #include "models/network.hpp"
 #include "nn/weights_file.hpp"
 
@@ -50,6 +52,24 @@ nn::WeightsFile unpack(std::span<const uint8_t> bytes, const std::string& file) 
   }
 }
 
+std::vector<uint8_t> bytes_of(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path, size_t{1} << 34);
+  return {bytes.begin(), bytes.end()};
+}
+
+/// Format 1 kept FeatureNet in a file of its own, again without a description.
+void migrate_format1_feature_net(const std::filesystem::path& path, Model& model) {
+  if (!std::filesystem::exists(path)) return;
+  const nn::WeightsFile contents = unpack(bytes_of(path), path.string());
+  const nn::StateDict& weights = contents.tensors;
+  if (!contents.texts.empty() || !weights.contains("lstm.weight_hh_l0") || !weights.contains("head.bias"))
+    return;
+  CueEncoder encoder{{weights.at("lstm.weight_hh_l0").size(-1), 0}, weights.at("head.bias").numel()};
+  while (weights.contains(fmt::format("lstm.weight_hh_l{}", encoder.size.layers))) ++encoder.size.layers;
+  model.description.cue_encoder = encoder;
+  model.cue_encoder = weights;
+}
+
 Description description_of(const nn::WeightsFile& contents, const std::string& file) {
   if (const auto text = contents.texts.find(kDescriptionEntry); text != contents.texts.end())
     return parse_description(text->second, file);
@@ -70,9 +90,11 @@ bool can_be_built(const Variant& variant) {
 /// Loading would leave a tensor that is missing at zero, and so give a wrong answer without a word.
 void check_tensors(const Model& model, const Variant& variant, const std::string& file) {
   const auto damaged = [&](const std::string& cause) { return UserError(file, "is damaged: " + cause); };
+  nn::StateDict held = model.network;
+  for (const auto& [name, tensor] : model.cue_encoder) held[kCuePrefix + name] = tensor;
   const auto tensor_like = [&](const std::string& name, const at::Tensor& expected) {
-    const auto found = model.network.find(name);
-    if (found == model.network.end()) throw damaged(fmt::format("it lacks the tensor {}", name));
+    const auto found = held.find(name);
+    if (found == held.end()) throw damaged(fmt::format("it lacks the tensor {}", name));
     if (found->second.sizes() != expected.sizes()) {
       throw damaged(fmt::format("{} has the shape {}, but its description calls for {}", name,
                                 found->second.sizes().vec(), expected.sizes().vec()));
@@ -88,6 +110,16 @@ void check_tensors(const Model& model, const Variant& variant, const std::string
   nn::StateDict expected = Network(variant, true, *backend).layers.state();
   if (variant.cue == Cue::kTalker)
     expected["embeddings"] = at::empty({std::ssize(model.description.talkers), kEmbeddingSize});
+  if (const auto& encoder = model.description.cue_encoder) {
+    const auto [hidden, layers] = encoder->size;
+    if (std::min({hidden, layers, encoder->classes}) < 1 ||
+        std::max({hidden, layers, encoder->classes}) > 4096)
+      throw damaged("it describes no possible FeatureNet");
+    for (const auto& [name, shape] : FeatureNet::shapes(encoder->size, encoder->classes))
+      expected[kCuePrefix + name] = at::empty(shape, at::kMeta);
+    for (const char* name : {"mel_mean", "mel_deviation"})
+      expected[kCuePrefix + name] = at::empty({kMelBands});
+  }
   for (const auto& [name, tensor] : expected) {
     if (!std::isfinite(tensor_like(name, tensor).sum().item<double>()))
       throw damaged(fmt::format("{} is not finite", name));
@@ -123,9 +155,14 @@ Model load_model(std::span<const uint8_t> bytes, const std::string& file) {
   return model;
 }
 
+std::filesystem::path format1_feature_net(const std::filesystem::path& network) {
+  return network.parent_path() / "feature_net.pt";
+}
+
 Model read_network(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path, size_t{1} << 34);
-  Model model = load_model({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}, path.string());
+  Model model = load_model(bytes_of(path), path.string());
+  if (model.description.settings.empty() && model.description.variant && !model.description.cue_encoder)
+    migrate_format1_feature_net(format1_feature_net(path), model);
   if (!model.description.variant)
     throw UserError(path.string(), "holds only a cue encoder; give a network, such as weights/n6k3m3.pt");
   check_tensors(model, *model.description.variant, path.string());

@@ -26,5 +26,7 @@ Model load_model(std::span<const uint8_t> bytes, const std::string& file);
 
 /// Reads a user's file, which must hold a network with every tensor that its description calls for.
 Model read_network(const std::filesystem::path& path);
+/// Where a network of format 1 has its FeatureNet. read_network() adds it to the model, if it is there.
+std::filesystem::path format1_feature_net(const std::filesystem::path& network);
 
 }  // namespace cocktail::models

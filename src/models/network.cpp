@@ -12,7 +12,8 @@ Network::Network(const Variant& variant, bool with_attention, nn::Backend& backe
       res_unet(variant, layers, backend.parameter_options()),
       layout(variant),
       filters_(layers.filters),
-      frozen_(with_attention && variant.controls.frozen) {
+      frozen_(with_attention && variant.controls.frozen),
+      voices_(voices) {
   std::erase(filters_, &res_unet.output_filter());
   if (with_attention) {
     if (variant.cue == Cue::kActivity) {

@@ -25,6 +25,10 @@ class Network {
   /// `voices` is for the VoiceEncoder.
   Network(const Variant& variant, bool with_attention, nn::Backend& backend, int64_t voices = 0);
 
+  /// Without the layer that names voices, which only training uses.
+  int64_t parameter_count() const {
+    return layers.parameters.count() - (voice_encoder ? voices_ * kEmbeddingSize : 0);
+  }
   /// What training changes.
   nn::Parameter trainable() const;
   /// The ResUnet's filters among those, except the output's, which has a single row.
@@ -66,6 +70,7 @@ class Network {
 
   std::vector<const nn::Parameter*> filters_;
   bool frozen_;
+  int64_t voices_;
 };
 
 }  // namespace cocktail::models

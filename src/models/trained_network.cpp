@@ -50,7 +50,10 @@ struct ConditionTree {
 }  // namespace
 
 TrainedNetwork::TrainedNetwork(const Model& model, const nn::BackendChoice& choice)
-    : variant_(model.variant()), backend_(nn::make_backend(choice)), network_(variant_, true, *backend_) {
+    : variant_(model.variant()),
+      backend_(nn::make_backend(choice)),
+      network_(variant_, true, *backend_),
+      model_(model) {
   network_.layers.load(model.network);
   network_.layers.use_running_statistics();
   if (network_.mean_gains) {
@@ -66,7 +69,10 @@ at::Tensor TrainedNetwork::attend_to_talker(size_t talker) const {
 }
 
 at::Tensor TrainedNetwork::attend_to_cues(const at::Tensor& cues) const {
-  return network_.gains(spectrogram_of(stfts_of(at_voice_level(cues)).to(parameter_options())));
+  if (variant_.cue != Cue::kTalker)
+    return network_.gains(spectrogram_of(stfts_of(at_voice_level(cues)).to(parameter_options())));
+  if (!feature_net_) feature_net_ = std::make_unique<TrainedFeatureNet>(model_);
+  return network_.gains(feature_net_->embed_sound(cues).to(parameter_options()));
 }
 
 void TrainedNetwork::recover(const at::Tensor& mixtures, const std::vector<GatedStages>& conditions,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/model_file.hpp"
+#include "models/feature_net.hpp"
 #include "models/network.hpp"
 
 namespace cocktail::models {
@@ -44,6 +44,9 @@ class TrainedNetwork {
   /// A row for each of the model's talkers, if it has any.
   at::Tensor talkers_gains_;
   at::Tensor mean_gains_;
+  /// A pair's FeatureNet is large, so it is built only when a cue needs it.
+  Model model_;
+  mutable std::unique_ptr<const TrainedFeatureNet> feature_net_;
 };
 
 }  // namespace cocktail::models

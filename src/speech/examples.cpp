@@ -40,19 +40,24 @@ std::pair<Excerpt, Excerpt> ExampleDrawer::draw_excerpts(int64_t talker, Random&
   }
 }
 
-Example ExampleDrawer::draw(RandomKey key) const {
+std::array<Example, 2> ExampleDrawer::draw(RandomKey key) const {
   Random random(key);
   const auto [target, cue] = draw_excerpts(draw_talker(random), random);
   Example example{target, cue};
   const double ratio_db = std::lerp(recipe_.min_tmr_db, recipe_.max_tmr_db, random.uniform());
-  example.cued = random.uniform() >= recipe_.uncued;
   const double noise = amplitude_of(kNoiseRangeDb * (2 * random.uniform() - 1));
   if (random.uniform() < recipe_.noise) example.noise_level = noise;
+  std::vector<Excerpt> maskers_cues;
   do {
+    // Neither target may mask itself.
     int64_t talker = target.talker;
-    while (talker == target.talker) talker = draw_talker(random);
-    example.maskers.push_back(draw_excerpts(talker, random).first);
-  } while (example.maskers.size() < kMostMaskers && random.uniform() < recipe_.further_talkers);
+    while (talker == target.talker || (!maskers_cues.empty() && talker == maskers_cues[0].talker))
+      talker = draw_talker(random);
+    const auto [masker, its_cue] = draw_excerpts(talker, random);
+    example.maskers.push_back(masker);
+    maskers_cues.push_back(its_cue);
+  } while (example.maskers.size() < std::min(kMostMaskers, lengths_.size() - 1) &&
+           random.uniform() < recipe_.further_talkers);
 
   // The target goes up by half of the ratio, and the maskers, whose powers add, go down by half.
   example.target.level = amplitude_of(ratio_db / 2);
@@ -60,7 +65,12 @@ Example ExampleDrawer::draw(RandomKey key) const {
       amplitude_of(-ratio_db / 2) / std::hypot(std::sqrt(example.maskers.size()), example.noise_level);
   for (Excerpt& masker : example.maskers) masker.level = gain;
   example.noise_level *= gain;
-  return example;
+
+  std::array both = {example, example};
+  std::swap(both[1].target, both[1].maskers[0]);
+  both[1].cue = maskers_cues[0];
+  for (Example& one : both) one.cued = random.uniform() >= recipe_.uncued;
+  return both;
 }
 
 }  // namespace cocktail::speech

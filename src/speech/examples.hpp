@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <array>
 #include <vector>
 
 #include "core/random.hpp"
@@ -32,7 +32,7 @@ struct Example {
 struct Recipe {
   /// For each speed, the samples of speech that fill a clip.
   std::vector<int64_t> excerpt_samples;
-  /// The ratio of the target to all maskers together is uniform between these.
+  /// The ratio of the first target to all its maskers together is uniform between these.
   double min_tmr_db = 0;
   double max_tmr_db = 0;
   /// The chance of a second masking talker, and then of each further one.
@@ -48,9 +48,12 @@ class ExampleDrawer {
   /// speed.
   ExampleDrawer(std::vector<int64_t> lengths, Recipe recipe);
 
+  /// Two examples of one mixture, in which the first two talkers take turns as the target. Their gradients
+  /// differ only through the cue, which makes the gates learn much sooner.
+  ///
   /// Talkers come up in proportion to the square root of their lengths, so that neither those with hours of
   /// speech nor those with seconds dominate.
-  Example draw(RandomKey key) const;
+  std::array<Example, 2> draw(RandomKey key) const;
 
  private:
   int64_t draw_talker(Random& random) const;

@@ -43,7 +43,7 @@ def test_an_installed_job_script_runs_the_installed_programs(tiny, talkers, tmp_
 
 
 @pytest.mark.install
-def test_a_clone_runs_the_demo_and_its_installation_outlives_it(talkers, tmp_path):
+def test_a_clone_runs_the_demo_and_its_installation_outlives_it(talkers, corpus, voices_network, tmp_path):
     clone, prefix = tmp_path / "clone", tmp_path / "prefix"
     call("git", "clone", ROOT.as_uri(), clone, cwd=tmp_path)
     make = ["make", "-s", f"ENV={sys.prefix}", "-o", f"{sys.prefix}/.ready", f"PREFIX={prefix}"]
@@ -61,5 +61,7 @@ def test_a_clone_runs_the_demo_and_its_installation_outlives_it(talkers, tmp_pat
     assert differences(expected / "results.h5", tmp_path / "results/results.h5") == paths_alone
     assert sorted(os.listdir(tmp_path / "report")) == sorted(os.listdir(expected / "report"))
     for sweep in sweeps.glob("*.yaml"):
-        done = plan(sweep, talkers_for(sweep, talkers), program=prefix / "bin/cocktail")
+        done = plan(
+            sweep, talkers_for(sweep, talkers, corpus, voices_network), program=prefix / "bin/cocktail"
+        )
         assert "#SBATCH --time" in done.stdout, done.stderr

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.corpus import settings_for
 from support.programs import ROOT, plan
 
 #: With the optional sections, whose keys are declared only if they are there.
@@ -40,27 +41,38 @@ def test_the_manual_gives_every_key_with_its_default_and_limits():
 
 def task_count(sweep, settings):
     done = plan(sweep, settings, "--check")
+    if "would have no effect" in done.stderr:
+        return None
     assert done.returncode == 0, done.stderr
     return int(re.search(r"(\d+) tasks", done.stdout)[1])
 
 
-@pytest.mark.parametrize(
-    ("study", "sweep"), [("attention", "quick"), ("masking", "masking"), ("gdmm", "gdmm")]
-)
-def test_every_setting_that_takes_a_list_enters_some_task_s_key(study, sweep, talkers):
+@pytest.mark.parametrize("sweeps", [["quick", "voices"], ["masking"], ["gdmm"]], ids="+".join)
+def test_every_setting_that_takes_a_list_enters_some_task_s_key(sweeps, talkers, corpus):
     """Otherwise a changed setting would be served the old results."""
-    sweep = ROOT / f"sweeps/{sweep}.yaml"
-    settings = talkers if study == "attention" else {}
-    alone = task_count(sweep, settings)
+    given = {
+        "quick": talkers,
+        "voices": settings_for(corpus) | {"attention.variants.cue": "[embedding, activity]"},
+    }
+    runs = [(ROOT / f"sweeps/{name}.yaml", given.get(name, {})) for name in sweeps]
+    alone = [task_count(*run) for run in runs]
     checked = []
-    for line in plan(sweep, settings, "--keys").stdout.splitlines()[1:]:
+    for line in plan(*runs[0], "--keys").stdout.splitlines()[1:]:
         key, default, allowed = line.split("\t")
         if not allowed or default.startswith(("[", "{")) or key.rpartition(".")[2] in NO_TASK_OF_THEIR_OWN:
             continue
         values = allowed.split(", ")
         if " to " in allowed:
             usual = float(default or 2)
-            values = [usual, max(usual // 3, 1) if usual > 1 else usual / 2 or 2]
-        assert task_count(sweep, settings | {key: "[" + ", ".join(map(str, values)) + "]"}) > alone, key
-        checked.append(key)
+            other = min(2, float(allowed.rpartition(" ")[2]))
+            values = [usual, max(usual // 3, 1) if usual > 1 else usual / 2 or other]
+        swept = {key: "[" + ", ".join(map(str, values)) + "]"}
+        # A setting that one sweep has no use for must count in the next.
+        for (sweep, settings), before in zip(runs, alone, strict=True):
+            if (count := task_count(sweep, settings | swept)) is not None:
+                assert count > before, key
+                checked.append(key)
+                break
+        else:
+            pytest.fail(f"no sweep takes {key}")
     assert len(checked) > 7

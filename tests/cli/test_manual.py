@@ -41,8 +41,8 @@ def test_the_readme_s_commands_work(tiny, talkers, tmp_path):
 
 
 @pytest.mark.parametrize("sweep", sorted(ROOT.glob("sweeps/*.yaml")), ids=lambda path: path.stem)
-def test_each_shipped_sweep_is_in_order(sweep, talkers):
-    done = plan(sweep, talkers_for(sweep, talkers), "--check")
+def test_each_shipped_sweep_is_in_order(sweep, talkers, corpus, voices_network):
+    done = plan(sweep, talkers_for(sweep, talkers, corpus, voices_network), "--check")
     assert re.fullmatch(r"The sweep and its inputs are in order: \d+ tasks.\n", done.stdout), done.stderr
 
 

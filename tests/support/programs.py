@@ -39,6 +39,15 @@ def tool(name, *arguments):
     ).stdout
 
 
-def talkers_for(sweep, talkers):
+def talkers_for(sweep, talkers, corpus, network):
     """The settings that a shipped sweep's own example gives it."""
-    return talkers if "attention.talkers.sp1=" in sweep.read_text() else {}
+    given = talkers | {
+        "attention.corpus.train": corpus / "train",
+        "attention.corpus.test": corpus / "test",
+        "attention.corpus.sex": corpus / "sex.csv",
+        "attention.networks": network,
+    }
+    settings = {key: value for key, value in given.items() if f"--set {key}=" in sweep.read_text()}
+    if "attention.networks" in settings:
+        settings["attention.scenes"] = "[same_sex, two_talkers, noise]"  # The corpus is too small for babble.
+    return settings

@@ -63,7 +63,7 @@ CorpusSettings read_corpus(const Setting& section, const Settings& settings) {
   }
   const Setting corpus = section["corpus"].allow({"train", "validation", "test", "sex"});
   for (const char* key : {"train", "test"}) {
-    if (corpus[key].given()) continue;
+    if (corpus[key].given() || (key == std::string("train") && !settings.saved.empty())) continue;
     corpus[key].refuse(fmt::format("is missing; name a folder of talkers' folders, as in --set {}=FOLDER",
                                    corpus[key].name()));
   }
@@ -79,11 +79,7 @@ CorpusSettings read_corpus(const Setting& section, const Settings& settings) {
 
 std::vector<Scene> read_scenes(const Setting& section, const std::optional<CorpusSettings>& corpus) {
   const Setting list = section["scenes"];
-  if (!list.given()) {
-    if (section["scene_conditions"].given())
-      section["scene_conditions"].refuse("would have no effect without attention.scenes");
-    return {};
-  }
+  if (!list.given()) return {};
   if (!corpus) list.refuse("needs attention.corpus, whose test talkers are the targets and maskers");
   std::vector<Scene> scenes;
   for (const Setting& item : list.items()) {

@@ -39,7 +39,14 @@ store::Dataset shared_scales(const Settings& settings, size_t trials) {
 store::Dataset describe_variant(const Settings& settings, const models::Variant& variant) {
   const store::Dimension stage{"stage", variant.stages.size()};
   store::Dataset results;
-  results.index_scale("repeat", settings.repeats)
+  int64_t repeats = settings.repeats;
+  for (const SavedNetwork& saved : settings.saved) {
+    if (settings.variants[saved.variant].name() != variant.name()) continue;
+    repeats = saved.repeat + 1;
+    results.attribute("training_overlap",
+                      std::string(saved.description.spans.empty() ? "unchecked" : "excluded"));
+  }
+  results.index_scale("repeat", repeats)
       .index_scale("stage", stage.size, 1)
       .scale("extent", std::vector<std::string>{"channels", "frequency", "time"})
       .array("has_gate", variant.has_gate(), {stage})
@@ -68,7 +75,7 @@ store::Dataset scene_scales(const Settings& settings, const models::Variant* var
   results.scale("scene", names).scale("tmr_db", scene_ratios_db(settings), "dB");
   if (variant == nullptr) return results;
   results.index_scale("stage", variant->stages.size(), 1);
-  add_conditions("", make_conditions(variant->has_gate(), settings.scene_conditions), results);
+  add_conditions("", make_conditions(variant->has_gate(), settings.conditions), results);
   return results;
 }
 

@@ -45,6 +45,9 @@ struct MaterialPlan {
 
 /// Adds the three phases for each variant and repeat, and exports their weights.
 std::vector<PlannedNetwork> plan_training(const MaterialPlan& plan, nn::Precision precision);
+/// The same for `attention.networks`, which are only read. Each runs in the precision that it was trained in,
+/// unless the sweep sets one; `otherwise` is for the files that do not say.
+std::vector<PlannedNetwork> plan_saved_networks(const MaterialPlan& plan, nn::Precision otherwise);
 /// Adds what is measured without a network, and then all tests of each one.
 void plan_tests(const MaterialPlan& plan, const std::vector<PlannedNetwork>& networks);
 

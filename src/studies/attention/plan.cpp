@@ -1,5 +1,7 @@
 #include "studies/attention/plan.hpp"
 
+#include <fmt/ranges.h>
+
 #include "studies/attention/corpus/many_talkers.hpp"
 #include "studies/attention/corpus/pair.hpp"
 #include "studies/attention/description.hpp"
@@ -59,19 +61,23 @@ Fingerprint MaterialPlan::with_split(Fingerprint fingerprint) const {
 
 void plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planner) {
   const nn::Precision precision = precision_of(settings, planner);
+  std::set<std::string> precisions;
   size_t trials = 0;
   size_t validation_trials = 0;
   for (size_t pair = 0; pair < std::max<size_t>(settings.pairs.size(), 1); ++pair) {
     const MaterialPlan plan = plan_material(settings, pair, key, planner);
     plan.publish(kGroup, plan.material.description);
-    plan_tests(plan, plan_training(plan, precision));
+    const std::vector<PlannedNetwork> networks =
+        settings.saved.empty() ? plan_training(plan, precision) : plan_saved_networks(plan, precision);
+    plan_tests(plan, networks);
+    for (const PlannedNetwork& network : networks) precisions.insert(name_of(network.precision));
     if (!settings.scenes.empty()) plan.publish(kGroup + kScenesGroup, plan.material.scene_description);
     trials = std::max(trials, plan.material.trials.size());
     validation_trials = plan.material.validation.size();
   }
   const store::Dataset scales = shared_scales(settings, trials);
   store::Dataset study = scales;
-  study.attribute("precision", name_of(precision))
+  study.attribute("precision", fmt::to_string(fmt::join(precisions, " and ")))
       .attribute("validation_clips", static_cast<int64_t>(validation_trials));
   if (settings.unattended.size() == 1)
     study.attribute("unattended_gain", kUnattendedNames[fmt::underlying(settings.unattended[0])]);

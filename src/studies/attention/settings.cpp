@@ -8,6 +8,7 @@
 #include "audio/synthesis.hpp"
 #include "core/errors.hpp"
 #include "studies/attention/corpus_settings.hpp"
+#include "studies/attention/saved_networks.hpp"
 #include "studies/attention/variant_settings.hpp"
 
 namespace cocktail::attention {
@@ -68,29 +69,20 @@ void check_training(const Settings& settings) {
                 "it is for attention.corpus; leave it out");
   }
   const auto frozen = [](const models::Variant& variant) { return variant.controls.frozen; };
-  if (training.clean_steps == 0 && std::ranges::any_of(settings.variants, frozen))
+  if (training.clean_steps == 0 && settings.saved.empty() && std::ranges::any_of(settings.variants, frozen))
     training["clean_steps"].refuse("is 0, so a frozen variant would never be trained; raise it");
 }
 
-ConditionFamilies read_families(const Setting& given, const std::string& fallback) {
-  ConditionFamilies families;
-  for (const Setting& item : given.items(fallback)) {
+void read_tests(const Setting& section, Settings& settings) {
+  for (const Setting& item :
+       section["conditions"].items(settings.scenes.empty() ? "[cumulative, single]" : "[]")) {
     const std::string family = item.choice({"cumulative", "single", "subsets"});
-    families.cumulative |= family == "cumulative";
-    families.single |= family == "single";
-    families.subsets |= family == "subsets";
+    settings.conditions.cumulative |= family == "cumulative";
+    settings.conditions.single |= family == "single";
+    settings.conditions.subsets |= family == "subsets";
   }
   // A stage alone says little of gates that work together.
-  families.left_out = families.single;
-  return families;
-}
-
-void read_tests(const Setting& section, Settings& settings) {
-  const Setting conditions = section["conditions"];
-  if (!settings.scenes.empty())
-    settings.scene_conditions =
-        read_families(section["scene_conditions"], conditions.given() ? conditions.resolved() : "[]");
-  settings.conditions = read_families(conditions, "[cumulative, single]");
+  settings.conditions.left_out = settings.conditions.single;
   std::set<models::Unattended> unattended;
   for (const Setting& item : section["unattended"].some_items("one"))
     unattended.insert(item.choice_as<models::Unattended>(kUnattendedNames));
@@ -176,7 +168,15 @@ void refuse_too_many_tests(const Setting& section, const Settings& settings, con
 Settings read_settings(const Setting& section, config::Grid& grid) {
   auto settings = config::read<Settings>(section, grid);
   grid.reserve({"selectivity"});
-  settings.variants = read_variants(section);
+  if (section["networks"].given()) {
+    read_saved_networks(section, settings);
+    refuse_idle(settings,
+                {"features", "mixture", "muon", "uncued", "speeds", "corpus", "voice-encoder", "embedding",
+                 "activity"},
+                "attention.networks are trained already; leave it out");
+  } else {
+    settings.variants = read_variants(section);
+  }
   if (section["corpus"].given()) settings.corpus = read_corpus(section, settings);
   settings.scenes = read_scenes(section, settings.corpus);
   read_tests(section, settings);

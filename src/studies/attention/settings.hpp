@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "config/section.hpp"
-#include "models/variant.hpp"
+#include "models/description.hpp"
 #include "studies/attention/evaluation/conditions.hpp"
 #include "studies/attention/training/schedule.hpp"
 
@@ -47,6 +47,15 @@ struct CorpusSettings {
   TalkerGroup test;
   std::optional<std::filesystem::path> sex;
   std::array<double, 2> trim_s{};
+};
+
+/// A model file of `attention.networks`.
+struct SavedNetwork {
+  std::filesystem::path path;
+  models::Description description;
+  /// Its place in Settings::variants, and among the files of that variant.
+  size_t variant;
+  int64_t repeat;
 };
 
 /// What masks a target, in tests on a corpus.
@@ -114,17 +123,17 @@ struct Settings : config::Section {
   FeatureNetSettings feature_net = section<FeatureNetSettings>("feature_net");
   TrainingSettings training = section<TrainingSettings>("training");
   /// read_settings() fills the members below from these.
-  Keys own_forms =
-      others({"talkers", "corpus", "pairs", "enrolment", "trim_s", "variants", "stages", "conditions",
-              "unattended", "tmr_db", "profile_steps", "scenes", "scene_conditions"});
+  Keys own_forms = others({"talkers", "corpus", "pairs", "enrolment", "trim_s", "variants", "stages",
+                           "conditions", "unattended", "tmr_db", "profile_steps", "scenes", "networks"});
 
   /// Either these or a corpus.
   std::vector<Pair> pairs;
   std::optional<CorpusSettings> corpus;
   std::vector<models::Variant> variants;
+  /// If there are any, they are tested and nothing is trained.
+  std::vector<SavedNetwork> saved;
   ConditionFamilies conditions;
   std::vector<Scene> scenes;
-  ConditionFamilies scene_conditions;
   std::vector<models::Unattended> unattended;
   std::vector<TargetToMasker> ratios_db;
   /// Steps of phase 3, before its last, after which the single stages are evaluated too.

@@ -86,6 +86,8 @@ struct ProfileTask {
 /// attention.
 struct SelectivityTask {
   Test test;
+  /// For the control in which the ResUnet has random weights, and only the gates are as trained.
+  std::optional<RandomKey> untrained;
 
   void operator()(engine::TaskContext& task) const;
 };

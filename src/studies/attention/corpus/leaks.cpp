@@ -105,4 +105,24 @@ std::vector<std::vector<int64_t>> clips_without_leaks(const std::vector<Corpus>&
   return clips;
 }
 
+std::set<int64_t> trained_clips(const store::Reader& corpus, const std::vector<SavedNetwork>& networks) {
+  if (networks.empty()) return {};
+  const auto hashes = corpus.array<std::string>("hash");
+  std::map<std::string, std::vector<const models::RecordingSpan*>> trained;
+  for (const std::string& hash : hashes) trained[hash];
+  for (const SavedNetwork& network : networks) {
+    for (const models::RecordingSpan& span : network.description.spans) {
+      if (trained.contains(span.hash)) trained[span.hash].push_back(&span);
+    }
+  }
+  std::set<int64_t> clips;
+  for (const ClipSpan& own : read_clip_spans(corpus)) {
+    const auto overlaps = [&](const auto* span) {
+      return span->start_s < own.end_s && own.start_s < span->end_s;
+    };
+    if (std::ranges::any_of(trained[hashes[own.file]], overlaps)) clips.insert(own.clip);
+  }
+  return clips;
+}
+
 }  // namespace cocktail::attention

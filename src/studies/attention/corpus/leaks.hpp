@@ -10,4 +10,7 @@ std::vector<std::vector<int64_t>> clips_without_leaks(const std::vector<Corpus>&
                                                       const std::vector<Corpus>& seen,
                                                       const std::string& role, engine::Planner& planner);
 
+/// The talker's clips that hold sound on which one of the networks was trained.
+std::set<int64_t> trained_clips(const store::Reader& corpus, const std::vector<SavedNetwork>& networks);
+
 }  // namespace cocktail::attention

@@ -45,8 +45,22 @@ void require_two(const PreparedTalkers& group, const TalkerGroup& settings) {
                               group.names.size(), group.names.size() == 1 ? "" : "s"));
 }
 
-PreparedCorpus prepare(const CorpusSettings& settings, RandomKey key, engine::Planner& planner) {
+void refuse_heard(const std::vector<TalkerFolder>& talkers, const std::vector<SavedNetwork>& saved) {
+  for (const SavedNetwork& network : saved) {
+    for (const TalkerFolder& talker : talkers) {
+      if (std::ranges::count(network.description.heard, talker.name) == 0) continue;
+      throw UserError(talker.path.string(),
+                      fmt::format("{} was trained on the talker {}. Remove this folder, or rename "
+                                  "it if these are two people",
+                                  network.path.string(), talker.name));
+    }
+  }
+}
+
+PreparedCorpus prepare(const CorpusSettings& settings, const std::vector<SavedNetwork>& saved, RandomKey key,
+                       engine::Planner& planner) {
   const Roles roles = assign_roles(settings, key.child("roles"));
+  refuse_heard(roles.test, saved);
   std::optional<SexLabels> labels;
   if (settings.sex) {
     planner.input(*settings.sex);
@@ -67,7 +81,7 @@ PreparedCorpus prepare(const CorpusSettings& settings, RandomKey key, engine::Pl
     (enough ? prepared.train.names : prepared.skipped).push_back(roles.train[talker].name);
     if (enough) prepared.train.corpora.push_back(corpora[talker]);
   }
-  require_two(prepared.train, settings.train);
+  if (saved.empty()) require_two(prepared.train, settings.train);
 
   // Each group must be new to all that come before it.
   auto next = corpora.begin() + std::ssize(roles.train);
@@ -76,9 +90,13 @@ PreparedCorpus prepare(const CorpusSettings& settings, RandomKey key, engine::Pl
     const std::vector<Corpus> seen(corpora.begin(), next);
     const std::vector<Corpus> own(next, next + std::ssize(folders));
     next += std::ssize(folders);
-    const auto usable = clips_without_leaks(own, seen, role, planner);
+    auto usable = clips_without_leaks(own, seen, role, planner);
     PreparedTalkers group;
     for (size_t i = 0; i < own.size(); ++i) {
+      const std::set<int64_t> trained = trained_clips(planner.read(own[i].task), saved);
+      if (const size_t count = std::erase_if(usable[i], [&](int64_t clip) { return trained.contains(clip); }))
+        log::warning(
+            fmt::format("{}: {} clips were trained on, and are left out", folders[i].path.string(), count));
       (usable[i].size() >= 2 ? group.names : prepared.skipped).push_back(folders[i].name);
       if (usable[i].size() < 2) continue;
       group.clips.push_back(test_clips(folders[i], planner.read(own[i].task),
@@ -133,8 +151,8 @@ store::Dataset describe(const PreparedCorpus& prepared, const speech::MixtureTab
 }  // namespace
 
 Material corpus_material(const Settings& settings, RandomKey key, engine::Planner& planner) {
-  const auto prepared =
-      planner.once("attention/corpus", {}, [&] { return prepare(*settings.corpus, key, planner); });
+  const auto prepared = planner.once("attention/corpus", {},
+                                     [&] { return prepare(*settings.corpus, settings.saved, key, planner); });
   Material material{
       .talkers = {prepared->train.names},
       .training_inputs = tasks_of(prepared->train.corpora),

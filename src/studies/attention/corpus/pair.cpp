@@ -5,7 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/log.hpp"
-#include "studies/attention/corpus/corpus.hpp"
+#include "studies/attention/corpus/leaks.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -132,6 +132,25 @@ speech::Split split_clips(const Settings& settings, const Pair& pair, const std:
   return split;
 }
 
+speech::MixtureTable without_trained(const speech::MixtureTable& trials, const std::array<Corpus, 2>& corpora,
+                                     const Settings& settings, const engine::Planner& planner) {
+  const std::array trained = {trained_clips(planner.read(corpora[0].task), settings.saved),
+                              trained_clips(planner.read(corpora[1].task), settings.saved)};
+  speech::MixtureTable kept{trials.sources};
+  for (size_t trial = 0; trial < trials.size(); ++trial) {
+    if (std::ranges::none_of(trials[trial],
+                             [&](speech::ClipId id) { return trained[id.talker].contains(id.clip); }))
+      std::ranges::copy(trials[trial], std::back_inserter(kept.clips));
+  }
+  if (kept.size() == 0)
+    throw UserError("attention.networks",
+                    "were trained on a clip of every test trial; give other recordings");
+  if (kept.size() < trials.size())
+    log::warning(fmt::format("{} of {} trials have a clip that was trained on, and are left out",
+                             trials.size() - kept.size(), trials.size()));
+  return kept;
+}
+
 /// The talkers, and where each trial's clips come from.
 store::Dataset describe(const Pair& pair, const std::array<Corpus, 2>& corpora, const speech::Split& split,
                         const speech::MixtureTable& trials, const engine::Planner& planner) {
@@ -159,7 +178,8 @@ store::Dataset describe(const Pair& pair, const std::array<Corpus, 2>& corpora, 
 Material pair_material(const Settings& settings, const Pair& pair, RandomKey key, engine::Planner& planner) {
   const std::array<Corpus, 2> corpora = prepare_pair(pair.talkers, planner);
   const speech::Split split = split_clips(settings, pair, corpora);
-  const speech::MixtureTable trials = speech::draw_test_trials(split, key.child("trials"));
+  const speech::MixtureTable trials =
+      without_trained(speech::draw_test_trials(split, key.child("trials")), corpora, settings, planner);
   return {.talkers = {{kTalkerNames.begin(), kTalkerNames.end()}, split},
           .training_inputs = tasks_of(corpora),
           .test_inputs = tasks_of(corpora),

@@ -65,7 +65,14 @@ void ProfileTask::operator()(engine::TaskContext& task) const {
 }
 
 void SelectivityTask::operator()(engine::TaskContext& task) const {
-  const models::TrainedNetwork network = load_network(task, test.precision);
+  models::Model model = load_model(task);
+  if (untrained) {
+    const auto backend = nn::make_backend({});
+    models::Network fresh(model.variant(), false, *backend);
+    fresh.layers.initialise(*untrained);
+    for (const auto& [name, tensor] : fresh.layers.state()) model.network[name] = tensor;
+  }
+  const models::TrainedNetwork network(model, {.gpu = task.gpu(), .precision = test.precision});
   const auto measure = [&](const TrialBatch& batch, double) {
     const at::Tensor sounds =
         at::cat({models::spectrogram_of(batch.mixture()).unsqueeze(1), batch.clean()}, 1);
@@ -87,7 +94,7 @@ void SelectivityTask::operator()(engine::TaskContext& task) const {
     }
     return std::vector{correlation};
   };
-  label_tensor(task.results(), "selectivity",
+  label_tensor(task.results(), untrained ? "untrained_selectivity" : "selectivity",
                run_trials(task, test.trials, network.parameter_options(), measure)[0].transpose(0, 1),
                {"repeat", "stage", "trial", "attended", "source"});
 }

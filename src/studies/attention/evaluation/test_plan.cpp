@@ -63,10 +63,16 @@ class TestPlanner {
     const Test test{trials_.rows(first, kTrialsPerTask), network.precision};
     const std::string label = fmt::format("trials {}-{}", first, first + test.trials.size() - 1);
     const Place block{.offsets = {{"trial", first}}};
-    if (plan_.settings.selectivity)
+    if (plan_.settings.selectivity) {
       plan_.publish(network,
                     add_test(network, "selectivity", "selectivity of " + label, {}, 6, SelectivityTask{test}),
                     block);
+      const RandomKey key = plan_.key.child("untrained", network.repeat);
+      plan_.publish(network,
+                    add_test(network, "selectivity", "untrained selectivity of " + label,
+                             Fingerprint().add("seed", key.value()), 6, SelectivityTask{test, key}),
+                    block);
+    }
     for (size_t way = 0; way < plan_.settings.unattended.size(); ++way) {
       const models::Unattended unattended = plan_.settings.unattended[way];
       const std::string gains = unattended == models::Unattended::kMean ? " with mean gains" : "";
@@ -145,7 +151,7 @@ class TestPlanner {
           plan_.publish(kGroup + kScenesGroup, plan_.planner.add(std::move(task)), place);
           continue;
         }
-        run.conditions = make_conditions(network->variant.has_gate(), plan_.settings.scene_conditions);
+        run.conditions = make_conditions(network->variant.has_gate(), plan_.settings.conditions);
         run.unattended = plan_.settings.unattended[0];
         run.precision = network->precision;
         task.name = network->name + "/" + task.name;

@@ -45,11 +45,13 @@ Loader voice_loader(const engine::TaskContext& task, const at::TensorOptions& op
 
 }  // namespace
 
+models::Model load_model(const engine::TaskContext& task, std::optional<int64_t> step) {
+  return models::load_model(task.input("network").array<uint8_t>(network_array(step)), "the trained network");
+}
+
 models::TrainedNetwork load_network(const engine::TaskContext& task, nn::Precision precision,
                                     std::optional<int64_t> step) {
-  return {
-      models::load_model(task.input("network").array<uint8_t>(network_array(step)), "the trained network"),
-      {.gpu = task.gpu(), .precision = precision}};
+  return {load_model(task, step), {.gpu = task.gpu(), .precision = precision}};
 }
 
 std::vector<at::Tensor> TrialBatch::attention(const models::TrainedNetwork& network) const {

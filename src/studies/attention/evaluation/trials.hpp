@@ -8,6 +8,7 @@
 namespace cocktail::attention {
 
 /// A task's input "network", as it was after a step of training, or else at the end.
+models::Model load_model(const engine::TaskContext& task, std::optional<int64_t> step = {});
 models::TrainedNetwork load_network(const engine::TaskContext& task, nn::Precision precision,
                                     std::optional<int64_t> step = {});
 

@@ -53,7 +53,7 @@ at::Tensor read_cue(const std::filesystem::path& path) {
 models::Listening listening_of(const models::Model& model, const models::TrainedNetwork& network,
                                const std::string& talker, const std::filesystem::path& cue) {
   const std::vector<std::string>& talkers = model.description.talkers;
-  if (talkers.empty()) {
+  if (talkers.empty() || (!cue.empty() && model.description.cue_encoder)) {
     if (cue.empty())
       throw UserError("--cue",
                       "is needed, since this network was trained on many talkers; give a recording of the "
@@ -63,8 +63,8 @@ models::Listening listening_of(const models::Model& model, const models::Trained
   const std::string choices = fmt::to_string(fmt::join(talkers, " or "));
   if (!cue.empty())
     throw UserError(
-        "--cue",
-        fmt::format("needs a network that was trained on a corpus; this one takes --attend {}", choices));
+        "--cue", fmt::format("needs the feature_net.pt of this network's sweep beside it; or use --attend {}",
+                             choices));
   const size_t attended = std::ranges::find(talkers, talker) - talkers.begin();
   if (attended == talkers.size())
     throw UserError("--attend",

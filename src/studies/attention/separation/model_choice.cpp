@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 
 namespace cocktail::attention {
 namespace {
@@ -58,6 +59,11 @@ std::vector<fs::path> networks_in(const fs::path& weights) {
     if (name.ends_with(".pt") && !name.starts_with('.') && Name(name).network != kFeatureNetName)
       files.push_back(file.lexically_relative(weights));
   }
+  if (files.empty()) {
+    throw UserError(
+        weights.parent_path().string(),
+        "holds no network; give the output folder of a sweep that has trained one, or a model file");
+  }
   std::ranges::sort(files);
   return files;
 }
@@ -65,11 +71,6 @@ std::vector<fs::path> networks_in(const fs::path& weights) {
 fs::path find_in_folder(const ModelChoice& choice) {
   const fs::path weights = choice.path / "weights";
   const std::vector<fs::path> files = networks_in(weights);
-  if (files.empty()) {
-    throw UserError(
-        choice.path.string(),
-        "holds no network; give the output folder of a sweep that has trained one, or a model file");
-  }
   Name wanted(choice.variant);
   if (choice.repeat > 0) wanted.repeat = std::to_string(choice.repeat);
   std::vector<std::string> all, fitting;
@@ -92,6 +93,18 @@ fs::path find_in_folder(const ModelChoice& choice) {
 }
 
 }  // namespace
+
+std::vector<fs::path> network_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files = networks_in(path / "weights");
+  // By variant and then by seed, where the names' own order would put n6k1m0-repeat1.pt before n6k1m0.pt.
+  std::ranges::stable_sort(files, natural_less, [](const fs::path& file) {
+    const Name name(file.filename());
+    return name.network + " " + name.repeat;
+  });
+  for (fs::path& file : files) file = path / "weights" / file;
+  return files;
+}
 
 models::Model read_chosen(const ModelChoice& choice) {
   if (fs::is_directory(choice.path)) return models::read_network(find_in_folder(choice));

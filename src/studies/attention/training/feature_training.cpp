@@ -20,17 +20,6 @@ class IgnoreWarnings final : public c10::WarningHandler {
   void process(const c10::Warning&) override {}
 };
 
-/// Two embeddings of unit RMS, turned apart until their cosine is at most 0. Gates can hardly learn to tell
-/// nearly equal ones apart, and those do arise: FeatureNet may have learnt little, or get an enrolment clip
-/// wrong.
-at::Tensor turned_apart(const at::Tensor& pair) {
-  // What the two have in common is at right angles to the rest, so the cosine is 0 when both are as long.
-  const at::Tensor common = pair.mean(0, true);
-  const at::Tensor own = pair.sub(common);
-  const double ratio = own[0].norm().div(common.norm()).item<double>();
-  return ratio < 1 ? models::at_unit_rms(own.add(common, ratio)) : pair;
-}
-
 /// (step, example): the frame at which each example's excerpt begins.
 at::Tensor random_starts(int64_t steps, int64_t batch, RandomKey key) {
   Random random(key);
@@ -101,7 +90,8 @@ void FeatureTask::operator()(engine::TaskContext& task) const {
                        {});
   const at::Tensor enrolment =
       of_each([](const at::Tensor& clips, int64_t) { return clips.narrow(0, 0, 1); }).to(device);
-  write_tensor(task.output(), "embeddings", turned_apart(network.embed(models::loudest_excerpts(enrolment))));
+  write_tensor(task.output(), "embeddings",
+               models::turned_apart(network.embed(models::loudest_excerpts(enrolment))));
   model.cue_encoder["mel_mean"] = mean;
   model.cue_encoder["mel_deviation"] = deviation;
   require_finite(model.cue_encoder);

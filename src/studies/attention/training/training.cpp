@@ -151,7 +151,7 @@ void TrainingTask::operator()(engine::TaskContext& task) const {
   const models::Model model = finished_model();
   // Controls of the gates share one clean phase, so its file may not describe the variant.
   if (!on_mixtures) return out.array("state", nn::save_weights({model.network}));
-  task.results().attribute("parameters", network.layers.parameters.count());
+  task.results().attribute("parameters", network.parameter_count());
   out.array(network_array(), models::save_model(model));
   out.array("weights", models::save_model(completed(model, *this, task)));
   for (const int64_t at : snapshots) {

@@ -116,34 +116,41 @@ at::Tensor VoiceExamples::stft_of(const speech::Excerpt& excerpt) const {
       .mul_(gain * models::kStft.window_samples / static_cast<double>(shape.window_samples));
 }
 
-void VoiceExamples::make(int64_t index, RandomKey key) const {
-  const speech::Example example = drawer_.draw(key);
+void VoiceExamples::make(int64_t first, RandomKey key) const {
+  const std::array both = drawer_.draw(key);
   Random random(key.child("sound"));
-  if (parts_ != Parts::kTarget) {
-    staged_.cue[index].copy_(
-        models::spectrogram_of(stft_of(example.cue).mul_(colouring(colouring_db_, random))));
-    staged_.voices[index] =
-        example.cue.talker * std::ssize(shapes_) + static_cast<int64_t>(example.cue.speed);
-    staged_.cued[index] = example.cued ? 1 : 0;
+  // With an odd batch, the last mixture has only one of its two examples.
+  const int64_t count = std::min<int64_t>(2, staged_.input.size(0) - first);
+  for (int64_t i = 0; i < count && parts_ != Parts::kTarget; ++i) {
+    const speech::Excerpt& cue = both[i].cue;
+    staged_.cue[first + i].copy_(models::spectrogram_of(stft_of(cue).mul_(colouring(colouring_db_, random))));
+    staged_.voices[first + i] = cue.talker * std::ssize(shapes_) + static_cast<int64_t>(cue.speed);
+    staged_.cued[first + i] = both[i].cued ? 1 : 0;
   }
   if (parts_ == Parts::kCue) return;
-  const at::Tensor mixture = stft_of(example.target);
-  staged_.target[index].copy_(models::spectrogram_of(mixture));
-  if (parts_ == Parts::kTarget) return (void)staged_.input[index].copy_(staged_.target[index]);
 
-  for (const speech::Excerpt& masker : example.maskers) mixture.add_(stft_of(masker));
-  if (example.noise_level > 0) {
-    const auto first = static_cast<int64_t>(random.below(noise_.size(1) - kFrames));
-    mixture.add_(noise_.narrow(1, first, kFrames), example.noise_level);
+  const std::array targets = {stft_of(both[0].target), stft_of(both[1].target)};
+  at::Tensor mixture;
+  if (parts_ == Parts::kAll) {
+    mixture = targets[0].add(targets[1]);
+    for (const speech::Excerpt& masker : std::span(both[0].maskers).subspan(1)) mixture.add_(stft_of(masker));
+    if (both[0].noise_level > 0)
+      mixture.add_(noise_.narrow(1, static_cast<int64_t>(random.below(noise_.size(1) - kFrames)), kFrames),
+                   both[0].noise_level);
+    mixture = models::spectrogram_of(mixture);
   }
-  staged_.input[index].copy_(models::spectrogram_of(mixture));
-  if (!example.cued) staged_.target[index].copy_(staged_.input[index]);
+  for (int64_t i = 0; i < count; ++i) {
+    const at::Tensor target = models::spectrogram_of(targets[i]);
+    staged_.input[first + i].copy_(mixture.defined() ? mixture : target);
+    staged_.target[first + i].copy_(both[i].cued ? target : staged_.input[first + i]);
+  }
 }
 
 void VoiceExamples::stage(int64_t step) {
-  const int64_t batch = staged_.input.size(0);
-  pool_.run(batch, threads_(),
-            [&](size_t i, int) { make(static_cast<int64_t>(i), key_.child("example", step * batch + i)); });
+  const int64_t mixtures = (staged_.input.size(0) + 1) / 2;
+  pool_.run(mixtures, threads_(), [&](size_t i, int) {
+    make(2 * static_cast<int64_t>(i), key_.child("mixture", step * mixtures + i));
+  });
   for (const auto part : {&models::Batch::input, &models::Batch::target, &models::Batch::cue,
                           &models::Batch::cued, &models::Batch::voices})
     (on_device_.*part).copy_(staged_.*part);

@@ -25,7 +25,8 @@ class VoiceExamples final : public Examples {
   models::Batch batch(const nn::Optimiser&) const override { return on_device_; }
 
  private:
-  void make(int64_t index, RandomKey key) const;
+  /// The two examples of one mixture.
+  void make(int64_t first, RandomKey key) const;
   at::Tensor stft_of(const speech::Excerpt& excerpt) const;
 
   std::vector<std::span<const float>> speech_;
