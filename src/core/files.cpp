@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <random>
@@ -52,8 +53,9 @@ std::string read_part(const fs::path& path, size_t offset, size_t count) {
 }
 
 AtomicFile::AtomicFile(fs::path destination) : destination_(std::move(destination)), draft_(destination_) {
-  std::random_device entropy;
-  draft_ += fmt::format(".{:08x}{:08x}.part", entropy(), entropy());
+  // Opening a random_device is slow in a virtual machine, so it only gives the first number.
+  static std::atomic<uint64_t> number = uint64_t{std::random_device()()} << 32 | std::random_device()();
+  draft_ += fmt::format(".{:016x}.part", number++);
   fs::create_directories(fs::absolute(destination_).parent_path());
 }
 

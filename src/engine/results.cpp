@@ -12,7 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-store::Dataset describe_tasks(const Workspace& workspace, const std::vector<bool>& finished) {
+std::optional<store::Reader> open_if_whole(const Workspace& workspace, TaskId task) {
+  try {
+    return workspace.read(task);
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+/// Clears `finished` for a file that is not whole, so that each is opened once for both purposes.
+store::Dataset describe_tasks(const Workspace& workspace, std::vector<bool>& finished) {
   const int count = workspace.graph.size();
   std::vector<std::string> names(count), keys(count), hosts(count), devices(count), versions(count);
   std::vector<int64_t> ranks(count, -1), threads(count);
@@ -20,8 +29,10 @@ store::Dataset describe_tasks(const Workspace& workspace, const std::vector<bool
   for (TaskId id = 0; id < count; ++id) {
     names[id] = workspace.graph[id].name;
     keys[id] = workspace.graph.key(id);
-    if (!finished[id]) continue;
-    const store::Reader file = workspace.read(id);
+    const auto whole = finished[id] ? open_if_whole(workspace, id) : std::nullopt;
+    finished[id] = whole.has_value();
+    if (!whole) continue;
+    const store::Reader& file = *whole;
     hosts[id] = file.attribute<std::string>("/", "host");
     devices[id] = file.attribute<std::string>("/", "device");
     versions[id] = file.attribute<std::string>("/", "code_version");
@@ -60,14 +71,14 @@ std::vector<TaskId> write_results(const Sweep& sweep, const Workspace& workspace
                                   const fs::path& destination, std::ostream& summary) {
   for (;;) {
     const std::vector<bool> listed = workspace.listed();
-    const std::vector<bool> finished = workspace.finished(listed);
+    std::vector<bool> finished = listed;
+    store::Dataset run = describe_tasks(workspace, finished);
     fs::remove_all(destination);
     store::Writer results(destination / kResultsFile);
     results.attribute("/", "format", std::string("cocktail"));
     results.attribute("/", "format_version", kFormatVersion);
     for (const auto& [name, value] : sweep.attributes) results.attribute("/", name, value);
     results.attribute("/", "complete", int64_t{std::ranges::count(finished, false) == 0 ? 1 : 0});
-    store::Dataset run = describe_tasks(workspace, finished);
     if (!inputs.empty())
       run.scale("input", std::views::keys(inputs))
           .array("input_hash", std::views::values(inputs), {{"input", inputs.size()}});

@@ -21,11 +21,11 @@ struct Reader::State {
 Reader::Reader(const std::filesystem::path& path) {
   outwait_cached_miss(path);
   const auto lock = lock_library();
-  state_.reset(new State{path, HighFive::File(path, HighFive::File::ReadOnly, access_properties())},
-               [](State* state) {
-                 const auto closing = lock_library();
-                 delete state;
-               });
+  static const HighFive::FileAccessProps properties = access_properties();
+  state_.reset(new State{path, HighFive::File(path, HighFive::File::ReadOnly, properties)}, [](State* state) {
+    const auto closing = lock_library();
+    delete state;
+  });
 }
 
 bool Reader::has(const std::string& name) const {
@@ -71,6 +71,8 @@ template <class T>
 T Reader::attribute(const std::string& object, const std::string& name) const {
   const auto lock = lock_library();
   const HighFive::File& file = state_->file;
+  if (object == "/")
+    return file.getAttribute(name).read<T>();  // Saves look-ups that tiny tasks would notice.
   const bool on_dataset = file.getObjectType(object) == HighFive::ObjectType::Dataset;
   return (on_dataset ? file.getDataSet(object).getAttribute(name) : file.getGroup(object).getAttribute(name))
       .template read<T>();

@@ -118,8 +118,11 @@ template <class T>
 void Writer::attribute(const std::string& object, const std::string& name, const T& value) {
   const auto lock = lock_library();
   HighFive::File& file = *state_->file;
-  if (!file.exist(object)) file.createGroup(object);
-  if (file.getObjectType(object) == HighFive::ObjectType::Dataset) {
+  if (object == "/") {  // Saves look-ups that tiny tasks would notice.
+    file.createAttribute(name, storable(value));
+  } else if (!file.exist(object)) {
+    file.createGroup(object).createAttribute(name, storable(value));
+  } else if (file.getObjectType(object) == HighFive::ObjectType::Dataset) {
     file.getDataSet(object).createAttribute(name, storable(value));
   } else {
     file.getGroup(object).createAttribute(name, storable(value));
