@@ -49,6 +49,8 @@ def build_sections(
         point, comparison = choose_point(results, grid, wanted[grid.study], variant, pair)
         sections += [comparison] if comparison else []
         sections += [s.marked(describe(point)) for s in _sections_at(results, grid, point, variant, pair)]
+    # A corpus's test talkers lead the page, even before the swept settings.
+    sections.sort(key=lambda section: section.name != "voices")
     return sections if results["/"].attrs["complete"] else [s.marked(("unfinished sweep",)) for s in sections]
 
 

@@ -22,6 +22,10 @@ class Verdict(StrEnum):
     RELATIVE_ONLY = "Relative error only"
     SIMULATED = "Simulated"
     NO_DATA = "No data"
+    # For an effect that people show, and a network may.
+    SHOWN = "Shown"
+    OPPOSITE = "Opposite"
+    UNDECIDED = "Undecided"
 
 
 def judge(estimate: Estimate, threshold: float = 0, *, below: bool = False) -> Verdict:

@@ -10,6 +10,7 @@ from cocktail_analysis.attention.variants import Variant
 from cocktail_analysis.report import write_report
 from cocktail_analysis.results import read_results
 from support import programs
+from support.planted_corpus import planted_corpus
 from support.voices import write_talker
 
 
@@ -66,6 +67,11 @@ def controls(_controls):
 @pytest.fixture(scope="session")
 def controls_report(_controls, controls_file):
     return write_report(_controls, controls_file.parent / "report").parent
+
+
+@pytest.fixture(scope="session")
+def corpus_report(tmp_path_factory):
+    return write_report(planted_corpus(), tmp_path_factory.mktemp("corpus")).parent
 
 
 @pytest.fixture

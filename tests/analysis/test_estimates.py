@@ -1,10 +1,12 @@
 """The intervals, against scipy.stats, worked examples and simulation."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from cocktail_analysis.estimates import Estimate, correlation, mean, share_positive
+from cocktail_analysis.estimates import Estimate, correlation, mean, share, share_positive, talkers_of
 from cocktail_analysis.section import Verdict, judge
 
 
@@ -44,6 +46,64 @@ def test_the_interval_covers_the_truth_when_seeds_and_trials_vary(seeds, seed_sd
     )
     covered = np.mean([found.low < 0 < found.high for found in map(mean, tables)])
     assert covered == pytest.approx(0.95, abs=0.02)
+
+
+def _trials_of_16_talkers(random, maskers):
+    """400 trials as (trial, target and maskers). With one masker, all pairs are met about equally often."""
+    if maskers > 1:
+        return np.array([random.permutation(16)[: 1 + maskers] for _ in range(400)])
+    pairs = list(combinations(range(16), 2))
+    return np.concatenate([random.permutation(pairs) for _ in range(4)])[:400]
+
+
+def _simulate(random, who, talker_sd, pair_sd):
+    """One study's scores, whose true mean is 0: what the talkers add, what their pair adds, and noise."""
+    talkers, pairs = random.normal(0, talker_sd, 16)[who], random.normal(0, pair_sd, (16, 16))
+    return talkers[:, 0] + talkers[:, 1:].mean(axis=1) + pairs[who[:, 0], who[:, 1]] + random.normal(size=400)
+
+
+def _coverage(estimates, truth=0):
+    return np.mean([found.low < truth < found.high for found in estimates])
+
+
+@pytest.mark.parametrize(
+    ("maskers", "talker_sd", "pair_sd", "most"),
+    [(1, 1, 0, 0.97), (1, 0.2, 0, 0.97), (1, 0.5, 0.5, 0.97), (1, 0, 1, 0.995), (3, 0.5, 0.5, 0.98)],
+)
+def test_the_interval_covers_the_truth_when_talkers_recur(maskers, talker_sd, pair_sd, most):
+    random = np.random.default_rng(4)
+    who = _trials_of_16_talkers(random, maskers)
+    talkers = talkers_of(who.astype(str).tolist())
+    studies = [_simulate(random, who, talker_sd, pair_sd) for _ in range(1500)]
+    assert 0.93 < _coverage(mean(scores, talkers) for scores in studies) < most
+    assert _coverage(map(mean, studies)) < 0.87
+
+
+@pytest.mark.parametrize("truth", [0.02, 0.15])
+def test_a_share_covers_the_truth_when_talkers_recur(truth):
+    random = np.random.default_rng(5)
+    who = _trials_of_16_talkers(random, 1)
+    talkers, limit = talkers_of(who.astype(str).tolist()), stats.norm.isf(truth, scale=np.sqrt(1.75))
+    studies = (_simulate(random, who, 0.5, 0.5) > limit for _ in range(1500))
+    assert 0.93 < _coverage((share(hits, talkers) for hits in studies), truth) < 0.99
+
+
+def test_a_worked_example_of_recurring_talkers():
+    # Without a, b, c and d in turn, the mean of 3 moves by -3, 1, 1 and 1, so the jackknife gives 3/4 · 12.
+    # Independent trials would give 10.8/6, and the jackknife counts that three times.
+    talkers = talkers_of(["ab", "ac", "ad", "bc", "bd", "cd", "ef"])
+    found = mean([6, 6, 6, 0, 0, 0, np.nan], talkers)
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 3, 3, np.sqrt(9 - 1.8)))
+
+
+def test_a_talker_in_every_trial_is_given_and_two_talkers_get_no_interval():
+    scores = [1, 2, 4, 8]
+    expected = stats.ttest_1samp(scores, 0).confidence_interval()
+    found = mean(scores, talkers_of(["ab", "ac", "ad", "ae"]))
+    assert (found.low, found.high) == pytest.approx(tuple(expected))
+    for estimate in (mean, share):
+        found = estimate([[0, 1, 1, 1], [1, 0, 1, 1]], talkers_of(["ab"] * 4))
+        assert (found.value, judge(found)) == (0.75, Verdict.INCONCLUSIVE)
 
 
 def test_too_few_values_give_no_interval():

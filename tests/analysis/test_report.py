@@ -31,8 +31,8 @@ def test_the_command_prints_the_page_and_needs_no_torch(report):
     assert "Warning" not in done.stderr
 
 
-def test_the_files_are_those_that_the_manual_lists(report, controls_report):
-    folders = report[0], controls_report
+def test_the_files_are_those_that_the_manual_lists(report, controls_report, corpus_report):
+    folders = report[0], controls_report, corpus_report
     manual = (DOCS / "report.md").read_text()
     figures, tables = (re.search(f"## {name}\n(.*?)\n## ", manual, re.S)[1] for name in ("Figures", "Tables"))
     listed = {

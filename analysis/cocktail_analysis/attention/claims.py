@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from ..estimates import ALPHA, Estimate, mean, share_positive
+from ..estimates import ALPHA, Estimate, share_positive
 from ..section import Claim, Marks, Verdict, judge
 from ..text import count, interval, number, p_value
 from .study import seed_marks
@@ -29,17 +29,18 @@ def judge_all(estimates: list[Estimate]) -> Verdict:
 
 
 def _selection(variant: Variant, shared: xr.Dataset, marks: Marks) -> Claim:
-    ami = mean(variant.effect())
+    ami = variant.mean(variant.effect())
     values = variant.effect()[np.isfinite(variant.effect())]
     spread = float(values.std(ddof=1)) if values.size > 1 else math.nan
     return Claim(
         "Attention selects the attended talker",
         f"Mean AMI that attention adds in {variant.name}; the claim needs it above 0",
-        f"{PAPER_AMI} (SD 0.373) for {PAPER_VARIANT}",
+        f"{PAPER_AMI} (SD 0.373) for {PAPER_VARIANT}"
+        + (", on the pair that it was trained on" if variant.on_corpus else ""),
         interval(ami, 3),
         judge(ami),
         f"SD {number(spread, 3)}, {count(variant.trials, 'trial')}. AMI depends on the talkers: perfect "
-        f"recovery of these scores {number(baseline(shared, 'perfect_ami').value, 3)}.",
+        f"recovery of these scores {number(baseline(shared, 'perfect_ami'), 3)}.",
         marks,
     )
 
@@ -47,16 +48,16 @@ def _selection(variant: Variant, shared: xr.Dataset, marks: Marks) -> Claim:
 def _recovery(variant: Variant, shared: xr.Dataset, talker: str, marks: Marks) -> Claim:
     name, rival = talker.upper(), RIVAL[talker]
     steered, unsteered = (variant.r(talker, talker, c) - variant.r(rival, talker, c) for c in ("all", "none"))
-    gain = mean(steered - unsteered)
+    gain = variant.mean(steered - unsteered)
     mixture = baseline(shared, "mixture_correlation", source=talker)
     return Claim(
         f"Attending to {name} recovers {name}",
         f"Mean r with {name}; the claim needs it higher than when attending to {rival.upper()}",
         f"{PAPER_R[talker]} (p < 0.01)",
-        interval(mean(variant.r(talker, talker)), 3),
+        interval(variant.mean(variant.r(talker, talker)), 3),
         judge(gain),
         f"Higher by {interval(gain, 3)}, {p_value(gain.p)}. "
-        f"The unprocessed mixture has r = {number(mixture.value, 3)}.",
+        f"The unprocessed mixture has r = {number(mixture, 3)}.",
         marks,
     )
 
@@ -69,8 +70,8 @@ def _side(variant: Variant, talker: str, marks: Marks) -> Claim:
     verdict = judge(share, 0.5)
     # The louder talker leads in most mixtures before any attention.
     if verdict is Verdict.HOLDS:
-        verdict = judge_all([mean(lead - unaided), mean(variant.effect())])
-    elif judge(mean(variant.effect())) is Verdict.INCONCLUSIVE:
+        verdict = judge_all([variant.mean(lead - unaided), variant.mean(variant.effect())])
+    elif judge(variant.mean(variant.effect())) is Verdict.INCONCLUSIVE:
         verdict = Verdict.INCONCLUSIVE
     return Claim(
         f"Most trials that attend to {talker.upper()} come out nearer to {talker.upper()}",
@@ -149,21 +150,22 @@ def at_equal_levels(claim: Claim, variant: Variant) -> Claim:
 
 def claims(focus: Variant, variants: list[Variant], shared: xr.Dataset, caveats: Marks) -> list[Claim]:
     marks = seed_marks([focus]) + caveats
-    selection = [
-        _selection(focus, shared, marks),
-        *(_recovery(focus, shared, talker, marks) for talker in TALKERS),
-        *(_side(focus, talker, marks) for talker in TALKERS),
-    ]
+    selection = [_selection(focus, shared, marks)]
+    if not focus.on_corpus:
+        selection += [_recovery(focus, shared, talker, marks) for talker in TALKERS]
+        selection += [_side(focus, talker, marks) for talker in TALKERS]
     found = [*(at_equal_levels(claim, focus) for claim in selection), _early_stages(focus, marks)]
     marks, paper = seed_marks(variants) + caveats, "In all 18 variants"
-    amis = {variant.name: mean(variant.effect()) for variant in variants}
+    amis = {variant.name: variant.mean(variant.effect()) for variant in variants}
     if len(amis) > 1:
         above = sum(ami.value > PAPER_AMI for ami in amis.values())
         more = f"The mean is above the paper's {PAPER_AMI} in {above}, which alone is no replication."
         claim = everywhere(
             "Attention selects in every variant", "Mean AMI added", "variant", amis, marks, paper
         )
-        found.append(at_equal_levels(replace(claim, context=f"{claim.context} {more}"), focus))
+        if not focus.on_corpus:
+            claim = replace(claim, context=f"{claim.context} {more}")
+        found.append(at_equal_levels(claim, focus))
     early = {v.name: v.early_advantage for v in variants if math.isfinite(v.early_advantage.value)}
     if len(early) > 1:
         statement, measure = "Early stages dominate in every variant", "The advantage of the lower half"

@@ -8,7 +8,6 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..estimates import mean
 from ..style import GREY, GUIDE, PALE, draw_estimates, legend_above, new_figure, panels, reaches, title_panels
 from ..text import p_value
 from .trial_figure import TALKER_COLOURS
@@ -34,13 +33,13 @@ def _draw_scatter(panel: Axes, variant: Variant, condition: str, size: float) ->
 
 def _draw_bars(panel: Axes, variant: Variant, shared: xr.Dataset) -> None:
     for shift, attended in zip((-0.19, 0.19), TALKERS, strict=True):
-        bars = [mean(variant.r(attended, source)) for source in TALKERS]
+        bars = [variant.mean(variant.r(attended, source)) for source in TALKERS]
         look: dict[str, Any] = {"color": TALKER_COLOURS[attended], "error_kw": {"linewidth": 0.7}}
         panel.bar([shift, 1 + shift], [bar.value for bar in bars], 0.36, yerr=reaches(bars), **look)
     for x, source in enumerate(TALKERS):
-        mixture = baseline(shared, "mixture_correlation", source=source).value
+        mixture = baseline(shared, "mixture_correlation", source=source)
         panel.plot([x - 0.44, x + 0.44], [mixture] * 2, "k--", linewidth=0.7, label="Unprocessed mixture")
-        gain = mean(variant.r(source, source) - variant.r(RIVAL[source], source))
+        gain = variant.mean(variant.r(source, source) - variant.r(RIVAL[source], source))
         panel.plot(x + np.array([-0.19, -0.19, 0.19, 0.19]), [1, 1.02, 1.02, 1], "k", linewidth=0.6)
         panel.text(x, 1.04, p_value(gain.p), ha="center", size=6)
     panel.set_xticks([0, 1], ["with SP1", "with SP2"])
@@ -51,9 +50,10 @@ def _draw_histogram(panel: Axes, variant: Variant, shared: xr.Dataset) -> None:
     ami = variant.ami()
     panel.hist(ami[np.isfinite(ami)], bins="sturges", color=PALE, edgecolor="white")
     panel.axvline(0, **GUIDE)
-    panel.axvline(mean(ami).value, color="black", label="Mean AMI")
-    panel.axvline(PAPER_AMI, color=GREY, linestyle=":", label="The paper's mean")
-    panel.axvline(baseline(shared, "perfect_ami").value, color=GREY, linestyle="-.", label="Perfect recovery")
+    panel.axvline(variant.mean(ami).value, color="black", label="Mean AMI")
+    if not variant.on_corpus:
+        panel.axvline(PAPER_AMI, color=GREY, linestyle=":", label="The paper's mean")
+    panel.axvline(baseline(shared, "perfect_ami"), color=GREY, linestyle="-.", label="Perfect recovery")
     panel.locator_params(axis="y", integer=True)
     panel.set(xlabel="AMI", ylabel="Trials" if variant.seeds == 1 else "Trials × seeds")
 

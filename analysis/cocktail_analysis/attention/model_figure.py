@@ -55,12 +55,21 @@ def draw_model(variant: Variant) -> Figure:
             _arrow(panel, (gate, ENCODER_Y), (gate, DECODER_Y), GREY, gap=1)
 
     unit = "channel" if variant.data.attrs.get("gates") == "channels" else "channel and frequency"
-    bar = f"AttentionNet: a gain for each {unit}" if n > 3 else "AttentionNet"
+    encoder, gains = "FeatureNet", "AttentionNet"
+    if variant.data.attrs.get("cue") == "activity":
+        encoder, gains = "Encoder", "Mean activity"
+    elif variant.on_corpus or variant.overlap:
+        encoder = "Cue encoder"
+    bar = f"{gains}: a gain for each {unit}" if n > 3 else gains
     _box(panel, (n / 2 + 1, ATTENTION_Y), (n - 0.7, BAR_HEIGHT), ORANGE, bar, font_size)
-    _box(panel, (0.84, ATTENTION_Y), (0.74, BAR_HEIGHT), ORANGE, "FeatureNet", font_size)
+    _box(panel, (0.84, ATTENTION_Y), (0.74, BAR_HEIGHT), ORANGE, encoder, font_size)
     _arrow(panel, (1.21, ATTENTION_Y), (1.35, ATTENTION_Y))
     _arrow(panel, (edge, ATTENTION_Y), (0.47, ATTENTION_Y))
-    ends = {ATTENTION_Y: "Enrolment\nclip", ENCODER_Y: "Mixture", DECODER_Y: "Recovered\ntalker"}
+    ends = {
+        ATTENTION_Y: "Cue" if variant.on_corpus else "Enrolment\nclip",
+        ENCODER_Y: "Mixture",
+        DECODER_Y: "Recovered\ntalker",
+    }
     for y, label in ends.items():
         panel.text(edge - 0.04, y, label, ha="right", va="center", size=font_size)
     panel.set(xlim=(-0.5, n + 0.7), ylim=(-0.42, 2.38))

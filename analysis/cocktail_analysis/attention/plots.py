@@ -9,11 +9,12 @@ from ..section import Marks, Plot
 from .correlation_figures import draw_family, draw_selection
 from .model_figure import draw_model
 from .study import Study
-from .training_figures import CURVES_CAPTION, draw_training, draw_validation
+from .training_figures import CURVES_CAPTION, PHASES, draw_training, draw_validation
 from .trial_figure import CONTOUR_SHARE, draw_trial
 from .variant_figures import draw_overview, draw_stage_curves
 from .variants import Variant
 
+POSITIONS = "SP1 and SP2 are the first and second talker of each trial, and not two people."
 FITS = (
     "Bars are 95% intervals, and faint lines join the means. Dotted lines are sigmoid fits with four "
     "parameters, so R² says little at few degrees of freedom (df), and nothing at 0. A fit that failed is "
@@ -47,10 +48,12 @@ def _detail_plots(study: Study) -> list[Plot]:
         marks = control + study.marks(fixed=("pair", "unattended"))
         draw = partial(draw_trial, focus, shared)
         plots.append(Plot("attention_fig2_trial", "Figure 2: one trial", caption, draw, marks))
+    papers = "" if study.on_corpus else "the paper's mean on its own talkers and "
+    positions = f" {POSITIONS}" if study.on_corpus else ""
     caption = (
         f"{focus.name} with attention at all stages. A: each recovered spectrogram's correlation with either "
-        "talker. B: means with 95% intervals and paired t-tests. C: the AMI of each trial, beside the "
-        "paper's mean on its own talkers and the mean for perfect recovery of these."
+        "talker. B: means with 95% intervals and paired t-tests. C: the AMI of each trial, beside "
+        f"{papers}the mean for perfect recovery of these talkers.{positions}"
     )
     plots.append(
         Plot(
@@ -67,7 +70,9 @@ def _detail_plots(study: Study) -> list[Plot]:
                 Plot(
                     f"attention_fig{figure}_{family}",
                     f"Figure {figure}: attention at {title}",
-                    f"{focus.name}. Above, each trial under each condition; below, the means. {FITS}",
+                    f"{focus.name}. Above, each trial under each condition; below, the means. "
+                    + FITS
+                    + positions,
                     partial(draw_family, focus, family),
                     control + study.marks(),
                 )
@@ -103,7 +108,7 @@ def _comparison_plots(variants: list[Variant], shared: xr.Dataset) -> list[Plot]
 
 
 def _training_plots(study: Study) -> list[Plot]:
-    if "feature_loss" not in study.whole and not {"clean_loss", "mixture_loss"} & set(study.focus.data):
+    if not set(PHASES) & {*study.whole, *study.focus.data}:
         return []
     variants = [variant for variant in study.trained if not variant.is_control] or [study.focus]
     caption = "The loss of each variant and seed, as a running mean over a fiftieth of the phase."

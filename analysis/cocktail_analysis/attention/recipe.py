@@ -10,6 +10,7 @@ from ..results import labels
 from ..section import Marks
 from ..text import setting
 from .points import Point, at
+from .variants import Variant
 
 #: The authors' settings of `attention.training`, from their public code.
 PAPER_RECIPE = {
@@ -47,6 +48,17 @@ def at_chance(whole: xr.Dataset, point: Point) -> bool:
 def marks(changed: list[str], whole: xr.Dataset, point: Point) -> Marks:
     recipe = ("not the paper's training recipe",) if changed else ()
     return recipe + (("FeatureNet at chance",) if at_chance(whole, point) else ())
+
+
+def overlap_sentences(variants: list[Variant]) -> list[str]:
+    """Whether saved networks may have been trained on the test clips."""
+    sentences = {
+        "excluded": "No test clip comes from a part of a recording that trained {}.",
+        "unchecked": "It could not be checked whether the test clips were used to train {}, because model "
+        "files of that age do not record what they were trained on. If they were, the scores are too high.",
+    }
+    names = {overlap: [v.name for v in variants if v.overlap == overlap] for overlap in sentences}
+    return [sentences[overlap].format(", ".join(found)) for overlap, found in names.items() if found]
 
 
 def sentences(changed: list[str], whole: xr.Dataset) -> list[str]:

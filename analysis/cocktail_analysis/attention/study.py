@@ -25,6 +25,10 @@ class Study:
     focus: Variant
 
     @property
+    def on_corpus(self) -> bool:
+        return self.focus.on_corpus
+
+    @property
     def shared(self) -> xr.Dataset:
         return at(self.whole, self.focus.point)
 
@@ -48,9 +52,13 @@ class Study:
 
     def marks(self, variants: Iterable[Variant] = (), fixed: Collection[str] = AXES) -> Marks:
         """The caveats of a result that rests on these variants, at the study's point on the fixed axes."""
-        point = only(self.focus.point, fixed)
-        synthetic = any(at(self.whole, point)["voice"].values.flat)
-        return seed_marks(variants) + (("synthetic voices",) if synthetic else ()) + describe(point)
+        point, variants = only(self.focus.point, fixed), list(variants)
+        synthetic = "voice" in self.whole and any(at(self.whole, point)["voice"].values.flat)
+        unchecked = any(variant.overlap == "unchecked" for variant in variants or [self.focus])
+        caveats = {"synthetic voices": synthetic, "test clips may have been trained on": unchecked}
+        return (
+            seed_marks(variants) + tuple(text for text, holds in caveats.items() if holds) + describe(point)
+        )
 
     def table(
         self,
@@ -84,7 +92,7 @@ def choose(variants: list[Variant], name: str | None = None) -> Variant | None:
 def read_study(results: Results, variant: str | None = None, pair: str | None = None) -> Study | None:
     """At the first of the preferred points that has a result; None if there is no such point."""
     whole = results["/attention"]
-    require(whole, "/attention", "voice", "training_clips")
+    require(whole, "/attention", "trial_offset")
     for point in preferred_points(whole, pair):
         trained = read_variants(results, point)
         tested = [found for found in trained if found.trials]

@@ -6,7 +6,6 @@ from itertools import product
 import pandas as pd
 import xarray as xr
 
-from ..estimates import mean
 from ..results import labels
 from ..section import Table, judge
 from ..tables import tidy
@@ -35,8 +34,8 @@ def _overview(variant: Variant) -> dict[str, object]:
         **{key: variant.data.attrs[key] for key in ("n", "k", "m", "parameters")},
         "seeds": variant.seeds,
         "trials": variant.trials,
-        **mean(variant.ami()).columns("ami"),
-        **{f"r_{talker}": mean(variant.r(talker, talker)).value for talker in TALKERS},
+        **variant.mean(variant.ami()).columns("ami"),
+        **{f"r_{talker}": variant.mean(variant.r(talker, talker)).value for talker in TALKERS},
         "squared_error": float(variant.data["squared_error"].sel(condition="all").mean()),
         **variant.early_advantage.columns("early_advantage"),
         **variant.advantage("left_out").columns("left_out_advantage"),
@@ -50,7 +49,7 @@ def _conditions(variant: Variant) -> list[dict[str, object]]:
     for index, condition in enumerate(labels(variant.data, "condition")):
         rows.append({"condition": condition})
         for name, values in measures.items():
-            rows[-1].update(mean(values[:, index]).columns(name))
+            rows[-1].update(variant.mean(values[:, index]).columns(name))
     return rows
 
 

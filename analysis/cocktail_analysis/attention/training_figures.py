@@ -13,6 +13,12 @@ from ..estimates import Floats
 from ..style import COLOURS, WIDTH, legend_above, panels, title_panels
 from .variants import Variant
 
+PHASES = {
+    "feature_loss": "FeatureNet",
+    "cue_loss": "Cue encoder",
+    "clean_loss": "Clean clips",
+    "mixture_loss": "Mixtures",
+}
 LINE_STYLES = ("-", "--", ":", "-.")
 CURVES_CAPTION = (
     "Means over seeds while training on mixtures. The training loss is a running mean over a fiftieth of the "
@@ -26,9 +32,8 @@ def _draw_loss(panel: Axes, loss: Floats, **look: Any) -> None:
 
 
 def draw_training(variants: list[Variant], shared: xr.Dataset) -> Figure:
-    titles = {"feature_loss": "FeatureNet", "clean_loss": "Clean clips", "mixture_loss": "Mixtures"}
     groups = [shared, *(variant.data for variant in variants)]
-    phases = [name for name in titles if any(name in group for group in groups)]
+    phases = [name for name in PHASES if any(name in group for group in groups)]
     depths = sorted({variant.n for variant in variants})
     figure, axes = panels(1, len(phases), 2.3, min(WIDTH, 3.2 * len(phases)))
     for panel, phase in zip(axes[0], phases, strict=True):
@@ -42,7 +47,7 @@ def draw_training(variants: list[Variant], shared: xr.Dataset) -> Figure:
             for loss in variant.data[phase].values:
                 _draw_loss(panel, loss, color=colour, alpha=0.8, label=f"n = {variant.n}")
         panel.set(ylabel="Mean squared error (bel²)", ylim=(0, None))
-    title_panels(axes.flat, [titles[phase] for phase in phases])
+    title_panels(axes.flat, [PHASES[phase] for phase in phases])
     legend_above(figure, axes.flat)
     return figure
 

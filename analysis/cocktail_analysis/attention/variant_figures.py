@@ -6,7 +6,6 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..estimates import mean
 from ..style import COLOURS, GREY, GUIDE, MARKERS, WIDTH, legend_above, panels, reaches, title_panels
 from .correlation_figures import draw_curve
 from .variants import FAMILIES, PAPER_AMI, Variant, baseline
@@ -56,7 +55,7 @@ def draw_stage_curves(variants: list[Variant]) -> Figure:
 
 
 def draw_overview(variants: list[Variant], shared: xr.Dataset) -> Figure:
-    measures = {"Mean AMI": [mean(variant.ami()) for variant in variants]}
+    measures = {"Mean AMI": [variant.mean(variant.ami()) for variant in variants]}
     if any("single" in variant.families for variant in variants):
         measures["Single-stage AMI, lower half less upper half"] = [v.early_advantage for v in variants]
     figure, axes = panels(
@@ -68,8 +67,9 @@ def draw_overview(variants: list[Variant], shared: xr.Dataset) -> Figure:
         panel.axvline(0, **GUIDE)
         panel.set_xlabel(label)
     first = axes[0, 0]
-    first.axvline(PAPER_AMI, color=GREY, linestyle=":", label="The paper's n6k3m3")
-    first.axvline(baseline(shared, "perfect_ami").value, color=GREY, linestyle="-.", label="Perfect recovery")
+    if not variants[0].on_corpus:
+        first.axvline(PAPER_AMI, color=GREY, linestyle=":", label="The paper's n6k3m3")
+    first.axvline(baseline(shared, "perfect_ami"), color=GREY, linestyle="-.", label="Perfect recovery")
     first.set_yticks(range(len(variants)), [variant.name for variant in variants])
     first.set_ylim(len(variants) - 0.4, -0.6)
     title_panels(axes.flat, ["Attention at all stages", "Early-stage advantage"][: len(measures)])

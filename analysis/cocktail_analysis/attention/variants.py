@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
-from ..estimates import Estimate, Floats, mean
+from ..estimates import Estimate, Floats, Talkers, mean, talkers_of
 from ..results import Results, require
 from ..sigmoid import Fit, fit_sigmoid
 from .points import Point, at, points
@@ -61,10 +62,14 @@ class Curve:
 class Variant:
     """A network at one point of the sweep's axes."""
 
-    def __init__(self, name: str, whole: xr.Dataset, point: Point | None = None) -> None:
+    def __init__(
+        self, name: str, whole: xr.Dataset, point: Point | None = None, study: xr.Dataset | None = None
+    ) -> None:
+        """`whole` is the network's group and `study` the group /attention, both with all their axes."""
         require(whole, f"/attention/{name}", "ami", "correlation", "squared_error", "gated", "n", "k", "m")
         self.name, self.whole, self.point = name, whole, point or {}
         self.data = at(whole, self.point)
+        self.study = xr.Dataset() if study is None else study
         self.n, self.k, self.m = (int(whole.attrs[key]) for key in "nkm")
         self.plain_name = f"n{self.n}k{self.k}m{self.m}"
         self.is_control = name != self.plain_name
@@ -73,10 +78,30 @@ class Variant:
 
     def moved(self, point: Point) -> "Variant":
         moved = self.point | point
-        return self if moved == self.point else Variant(self.name, self.whole, moved)
+        return self if moved == self.point else Variant(self.name, self.whole, moved, self.study)
 
     def across(self, axes: Collection[str]) -> list["Variant"]:
         return [self.moved(point) for point in points(self.whole, axes)]
+
+    @property
+    def on_corpus(self) -> bool:
+        """Whether each trial has its own two talkers, whom sp1 and sp2 then stand for."""
+        return "trial_talker" in self.study
+
+    @property
+    def overlap(self) -> str:
+        """For a saved network, whether its training clips were "excluded" from the tests, or "unchecked"."""
+        return str(self.whole.attrs.get("training_overlap", ""))
+
+    @cached_property
+    def talkers(self) -> Talkers:
+        if not self.on_corpus:
+            return None
+        return talkers_of(at(self.study[["trial_talker"]], self.point)["trial_talker"].values.tolist())
+
+    def mean(self, values: ArrayLike) -> Estimate:
+        """Of a table over this network's trials. Every such mean needs this, as talkers may recur."""
+        return mean(values, self.talkers)
 
     def values(self, name: str, **where: object) -> Floats:
         return self.data[name].sel(where).values.astype(np.float64)
@@ -100,6 +125,10 @@ class Variant:
     def r_target(self, condition: str = "all") -> Floats:
         """r with the attended talker, averaged over the two."""
         return (self.r("sp1", "sp1", condition) + self.r("sp2", "sp2", condition)) / 2
+
+    def si_sdr_improvement(self) -> Floats:
+        """Averaged over the two talkers."""
+        return np.asarray(self.values("si_sdr_improvement").mean(axis=-1))
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -136,13 +165,13 @@ class Variant:
     @cached_property
     def ami_curves(self) -> dict[str, Curve]:
         return {
-            family: Curve(list(members), [mean(self.ami(name)) for name in members.values()])
+            family: Curve(list(members), [self.mean(self.ami(name)) for name in members.values()])
             for family, members in self.families.items()
         }
 
     def r_curve(self, family: str, attended: str, source: str) -> Curve:
         members = self.families[family]
-        return Curve(list(members), [mean(self.r(attended, source, name)) for name in members.values()])
+        return Curve(list(members), [self.mean(self.r(attended, source, name)) for name in members.values()])
 
     def is_early(self, stage: int) -> bool:
         return 2 * stage <= self.n
@@ -157,7 +186,7 @@ class Variant:
         return np.asarray(np.mean(lower, axis=0) - np.mean(upper, axis=0)) if lower and upper else UNKNOWN
 
     def advantage(self, measure: str) -> Estimate:
-        return mean(self.early_less_late(self.by_stage(measure)))
+        return self.mean(self.early_less_late(self.by_stage(measure)))
 
     def dominance(self, measure: str = "single") -> Estimate:
         """What decides whether the early stages dominate.
@@ -177,13 +206,15 @@ def read_variants(results: Results, point: Point | None = None) -> list[Variant]
     """Those that have been tested, by n, k and m, with each plain network before its controls."""
     prefix = "/attention/"
     found = [
-        Variant(path.removeprefix(prefix), data, point)
+        Variant(path.removeprefix(prefix), data, point, results["/attention"])
         for path, data in results.items()
-        if path.startswith(prefix) and ("ami" in data or results["/"].attrs["complete"])
+        if path.startswith(prefix)
+        and not path.endswith("/scenes")
+        and ("ami" in data or results["/"].attrs["complete"])
     ]
     return sorted(found, key=lambda v: (v.n, v.k, v.m, len(v.gated_stages) < v.n, v.name))
 
 
-def baseline(shared: xr.Dataset, name: str, **where: str) -> Estimate:
+def baseline(shared: xr.Dataset, name: str, **where: str) -> float:
     """The mean over trials of a dataset of /attention, which an unfinished sweep may lack."""
-    return mean(shared[name].sel(where).values) if name in shared else Estimate()
+    return float(shared[name].sel(where).astype(float).mean()) if name in shared else np.nan

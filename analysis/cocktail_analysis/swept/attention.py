@@ -36,7 +36,8 @@ def _scores(view: Variant, point: Point, validated: bool) -> Scores:
     validation = {name: _last(view, name) for name in VALIDATION if validated}
     loss = view.data["squared_error"].sel(condition="all").mean("attended", skipna=False)
     test = {"test_loss": loss.values, "test_ami": view.ami()}
-    estimates = {name: mean(values) for name, values in (validation | test).items()}
+    estimates = {name: mean(seeds) for name, seeds in validation.items()}
+    estimates |= {name: view.mean(values) for name, values in test.items()}
     return Scores(point, estimates, seeds=validation | {name: repeat_means(x) for name, x in test.items()})
 
 

@@ -9,7 +9,7 @@ from .grid import Point, groups_of
 
 #: Dimensions whose labels can differ between points. The file then holds them all, and pads with NaN.
 PADDED = (
-    *("feature_step", "clean_step", "mixture_step", "profile_step", "validation_step"),
+    *("feature_step", "cue_step", "clean_step", "mixture_step", "profile_step", "validation_step"),
     *("repeat", "trial", "word", "listener", "permutation", "time", "frequency", "attended", "contrast"),
 )
 #: A point without a value along one of these is unfinished, and keeps it.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ...estimates import Floats, mean
+from ...estimates import Floats
 from ...section import Claim, Marks, Player, Plot, Table, judge
 from ...text import interval
 from ..variants import ByStage, Variant
@@ -18,15 +18,19 @@ def best_measure(variant: Variant) -> str:
     return "shapley" if "shapley" in variant.data else "single"
 
 
-def above_zero(statement: str, measure: str, values: Floats, marks: Marks, context: str = "") -> Claim:
-    estimate = mean(values)
+def above_zero(
+    variant: Variant, statement: str, measure: str, values: Floats, marks: Marks, context: str = ""
+) -> Claim:
+    estimate = variant.mean(values)
     measure = f"{measure}; the claim needs it above 0"
     return Claim(statement, measure, "", interval(estimate, 3), judge(estimate), context, marks)
 
 
-def means(**measures: Floats) -> Row:
+def means(variant: Variant, **measures: Floats) -> Row:
     """Columns with each one's mean and interval."""
-    return {key: x for name, values in measures.items() for key, x in mean(values).columns(name).items()}
+    return {
+        key: x for name, values in measures.items() for key, x in variant.mean(values).columns(name).items()
+    }
 
 
 def with_interval(name: str) -> tuple[str, ...]:
@@ -49,5 +53,5 @@ def shown_advantage(variant: Variant) -> tuple[str, ...]:
 
 
 def advantage_note(variant: Variant, by_stage: ByStage) -> str:
-    estimate = mean(variant.early_less_late(by_stage))
+    estimate = variant.mean(variant.early_less_late(by_stage))
     return f"Early less late\n{interval(estimate, 3)}" if math.isfinite(estimate.value) else ""

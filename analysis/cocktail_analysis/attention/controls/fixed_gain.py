@@ -5,7 +5,6 @@ from functools import partial
 import xarray as xr
 from matplotlib.figure import Figure
 
-from ...estimates import mean
 from ...section import Plot, Table
 from ...style import GUIDE, WIDTH, legend_above, panels
 from ...tables import tidy
@@ -34,12 +33,13 @@ def findings(study: Study) -> Findings:
         return
     ami, r = study.baseline("fixed_gain_ami"), study.baseline("fixed_gain_correlation")
     claim = above_zero(
+        focus,
         "Attention does more than a fixed gain for each frequency",
         f"The AMI that attention adds in {focus.name}, minus that of the best such gain",
         focus.effect() - ami,
         study.marks([focus], ("pair", "tmr_db")),
-        f"The gain's AMI is {interval(mean(ami), 3)}. In r with the target, the network less the gain is "
-        f"{interval(mean(focus.r_target() - r), 3)}.",
+        f"The gain's AMI is {interval(focus.mean(ami), 3)}. In r with the target, the network minus the "
+        f"gain is {interval(focus.mean(focus.r_target() - r), 3)}.",
     )
     yield at_equal_levels(claim, focus)
     yield Plot(

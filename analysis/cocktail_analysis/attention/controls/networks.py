@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...estimates import Floats, mean
+from ...estimates import Floats
 from ...section import Plot, judge
 from ...text import count
 from ..claims import everywhere
@@ -31,8 +31,10 @@ PLAIN, CONTROL = "Plain network", "Control"
 
 
 def _plain(study: Study, variant: Variant) -> Variant | None:
-    """What a control is compared with, if the sweep has it."""
-    return next((v for v in study.tested if variant.is_control and v.name == variant.plain_name), None)
+    """What a control is compared with, if the sweep has it. One with the same cue is preferred."""
+    named = {other.name: other for other in study.tested if other is not variant}
+    same_cue = f"{variant.plain_name}-{variant.data.attrs.get('cue')}"
+    return named.get(same_cue) or named.get(variant.plain_name)
 
 
 def _change(study: Study, variant: Variant, measure: Callable[[Variant], Floats]) -> Floats:
@@ -45,9 +47,9 @@ def _row(study: Study, variant: Variant) -> Row:
     change = _change(study, variant, Variant.ami)
     return {
         "seeds": variant.seeds,
-        **means(ami=variant.ami(), ami_change=change),
-        "lowers_ami": judge(mean(change), below=True).value if variant.is_control else "",
-        **means(r=variant.r_target(), r_change=_change(study, variant, Variant.r_target)),
+        **means(variant, ami=variant.ami(), ami_change=change),
+        "lowers_ami": judge(variant.mean(change), below=True).value if variant.is_control else "",
+        **means(variant, r=variant.r_target(), r_change=_change(study, variant, Variant.r_target)),
         **advantages(variant),
     }
 
@@ -64,7 +66,9 @@ def _overview(study: Study, variants: list[Variant]) -> list[Panel]:
 
     def lines(names: dict[str, str]) -> dict[str, float]:
         return {
-            label: mean(study.baseline(name)).value for label, name in names.items() if name in study.whole
+            label: study.focus.mean(study.baseline(name)).value
+            for label, name in names.items()
+            if name in study.whole
         }
 
     ami_lines = lines({FIXED: "fixed_gain_ami", PERFECT: "perfect_ami"})
@@ -103,6 +107,7 @@ def _placement(study: Study, controls: list[Variant]) -> Findings:
         if all(sides):
             lower, upper = (np.mean([variant.effect() for variant in side], axis=0) for side in sides)
             yield above_zero(
+                study.focus,
                 f"Trained with {count(gates, 'gate')}, {name} does better if gated early",
                 "AMI added with only early gates, less that with only late ones",
                 lower - upper,
@@ -117,7 +122,7 @@ def findings(study: Study) -> Findings:
         return
     compared = [v for v in study.tested if any(v.plain_name == control.plain_name for control in controls)]
     measure, marks = best_measure(study.focus), study.marks(controls)
-    effects = {control.name: mean(control.effect()) for control in controls}
+    effects = {control.name: control.mean(control.effect()) for control in controls}
     yield everywhere("Attention selects in every control", "The AMI that it adds", "control", effects, marks)
     early = {control.name: control.advantage(measure) for control in controls}
     if early := {name: estimate for name, estimate in early.items() if math.isfinite(estimate.value)}:
@@ -132,14 +137,14 @@ def findings(study: Study) -> Findings:
     yield Plot(
         "attention_controls",
         "Controls",
-        "Each network with attention at all its gates. A control starts from the same random numbers as its "
-        "plain network and meets the same trials, so any changes are paired by seed and trial.",
-        partial(draw_rows, _overview(study, compared), looks),
+        "Each network with attention at all its gates. A control meets the same trials as its plain network, "
+        "so any changes are paired by seed and trial.",
+        partial(draw_rows, _overview(study, compared), study.focus.talkers, looks),
         study.marks(compared),
     )
     if staged := [_stages(study, control) for control in controls if control.by_stage(measure)]:
         caption = "What each gate of a control does. Early less late is the control's."
-        draw = partial(draw_curves, staged, looks=looks)
+        draw = partial(draw_curves, staged, study.focus.talkers, looks=looks)
         yield Plot("attention_controls_stages", "Controls by stage", caption, draw, study.marks(compared))
     yield study.table(
         "attention_controls",

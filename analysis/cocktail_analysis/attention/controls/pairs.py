@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ...estimates import mean
 from ...section import Plot
 from ..claims import everywhere
 from ..study import Study
@@ -16,7 +15,7 @@ BASELINES = {FIXED: "fixed_gain_ami", PERFECT: "perfect_ami"}
 
 def _rows(study: Study, view: Variant) -> list[Row]:
     baselines = {name: study.baseline(name, view) for name in BASELINES.values()}
-    measures = means(ami=view.ami(), r=view.r_target(), **baselines)
+    measures = means(view, ami=view.ami(), r=view.r_target(), **baselines)
     return [{"seeds": view.seeds, "trials": view.trials, **measures, **advantages(view)}]
 
 
@@ -31,7 +30,7 @@ def findings(study: Study) -> Findings:
     focus, measure = study.focus, best_measure(study.focus)
     views = {str(view.point["pair"]): view for view in focus.across(["pair"])}
     marks = study.marks(views.values(), OTHER_AXES)
-    effects = {pair: mean(view.effect()) for pair, view in views.items()}
+    effects = {pair: view.mean(view.effect()) for pair, view in views.items()}
     yield everywhere(
         "Attention selects for every pair", f"The AMI it adds in {focus.name}", "pair", effects, marks
     )
@@ -44,7 +43,7 @@ def findings(study: Study) -> Findings:
         early = {pair: view.early_less_late(view.by_stage(measure)) for pair, view in views.items()}
         label = f"{MEASURES[measure]}, early less late"
         contents.append(Panel("Early-stage advantage", label, {focus.name: early}))
-        estimates = {pair: mean(values) for pair, values in early.items()}
+        estimates = {pair: view.advantage(measure) for pair, view in views.items()}
         judged = {pair: view.dominance(measure) for pair, view in views.items()}
         yield everywhere(
             "Early stages dominate for every pair", label, "pair", estimates, marks, judged=judged
@@ -53,12 +52,14 @@ def findings(study: Study) -> Findings:
         "attention_pairs",
         "Pairs of talkers",
         "Each pair has its own networks and trials. AMI depends on the talkers, and so do its baselines.",
-        partial(draw_rows, contents, {PERFECT: REFERENCE}),
+        partial(draw_rows, contents, focus.talkers, {PERFECT: REFERENCE}),
         marks,
     )
     if staged:
         draw = partial(
-            draw_curves, [_stages(pair, view, measure) for pair, view in views.items() if view.trials]
+            draw_curves,
+            [_stages(pair, view, measure) for pair, view in views.items() if view.trials],
+            focus.talkers,
         )
         caption = f"What each stage of {focus.name} does for each pair."
         yield Plot("attention_pairs_stages", "Pairs by stage", caption, draw, marks)

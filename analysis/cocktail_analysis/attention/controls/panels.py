@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...estimates import Floats, mean, repeat_means
+from ...estimates import Floats, Talkers, mean, repeat_means
 from ...style import COLOURS, GREY, GUIDE, MARKERS, WIDTH, legend_above, panels, reaches, title_panels
 
 Looks = dict[str, dict[str, Any]]
@@ -55,9 +55,11 @@ def _looks(contents: list[Panel], given: Looks | None) -> Looks:
     }
 
 
-def _draw_series(panel: Axes, places: list[float], tables: list[Floats], sideways: bool, **look: Any) -> None:
+def _draw_series(
+    panel: Axes, places: list[float], tables: list[Floats], talkers: Talkers, sideways: bool, **look: Any
+) -> None:
     order = -1 if sideways else 1
-    estimates = [mean(table) for table in tables]
+    estimates = [mean(table, talkers) for table in tables]
     bars: dict[str, Any] = {"xerr" if sideways else "yerr": reaches(estimates), "elinewidth": 0.7}
     x, y = (places, [estimate.value for estimate in estimates])[::order]
     panel.errorbar(x, y, linewidth=0.7, markersize=3, **bars, **look)
@@ -69,7 +71,9 @@ def _draw_series(panel: Axes, places: list[float], tables: list[Floats], sideway
         )
 
 
-def draw_curves(contents: list[Panel], axis: str = STAGE, looks: Looks | None = None) -> Figure:
+def draw_curves(
+    contents: list[Panel], talkers: Talkers, axis: str = STAGE, looks: Looks | None = None
+) -> Figure:
     """Series along a numeric axis. Panels that show the same quantity share its scale."""
     columns = math.ceil(len(contents) / math.ceil(len(contents) / 4))
     figure, axes = _grid(contents, columns, 2.2 if columns < 3 else 1.75)
@@ -83,7 +87,7 @@ def draw_curves(contents: list[Panel], axis: str = STAGE, looks: Looks | None = 
             shift = 0.16 * (rank - (len(content.series) - 1) / 2) if axis == STAGE else 0
             own = sorted(series)
             tables = [series[place] for place in own]
-            _draw_series(panel, [x + shift for x in own], tables, False, label=label, **looks[label])
+            _draw_series(panel, [x + shift for x in own], tables, talkers, False, label=label, **looks[label])
         for label, value in content.lines.items():
             panel.axhline(value, color=GREY, linestyle=LINE_STYLES[label], linewidth=0.7, label=label)
         if content.label != R_TARGET:
@@ -105,7 +109,7 @@ def draw_curves(contents: list[Panel], axis: str = STAGE, looks: Looks | None = 
     return figure
 
 
-def draw_rows(contents: list[Panel], looks: Looks | None = None) -> Figure:
+def draw_rows(contents: list[Panel], talkers: Talkers, looks: Looks | None = None) -> Figure:
     """A row for each name, which are the same in every series."""
     names = list(next(iter(contents[0].series.values())))
     figure, axes = _grid(contents, min(2, len(contents)), 0.8 + 0.17 * len(names), sharey=True)
@@ -113,7 +117,7 @@ def draw_rows(contents: list[Panel], looks: Looks | None = None) -> Figure:
     for panel, content in zip(axes, contents, strict=True):
         for label, series in content.series.items():
             rows, tables = [float(row) for row in range(len(names))], [series[name] for name in names]
-            _draw_series(panel, rows, tables, True, label=label, linestyle="none", **looks[label])
+            _draw_series(panel, rows, tables, talkers, True, label=label, linestyle="none", **looks[label])
         for label, value in content.lines.items():
             panel.axvline(value, color=GREY, linestyle=LINE_STYLES[label], linewidth=0.7, label=label)
         if content.label != R_TARGET:

@@ -4,7 +4,7 @@ from functools import partial
 
 from matplotlib import colormaps
 
-from ...estimates import Floats, mean
+from ...estimates import Floats
 from ...section import Plot
 from ..claims import everywhere
 from ..study import Study
@@ -62,7 +62,7 @@ def _rows(variant: Variant) -> list[Row]:
     rows = []
     for step in _steps(variant):
         parts = _parts(variant, step) | {"early less late": variant.early_less_late(_single(variant, step))}
-        rows += [{"step": step, "stage": part} | means(ami=ami) for part, ami in parts.items()]
+        rows += [{"step": step, "stage": part} | means(variant, ami=ami) for part, ami in parts.items()]
     return rows
 
 
@@ -72,7 +72,7 @@ def findings(study: Study) -> Findings:
     if not drawn:
         return
     early, lost = (
-        {f"step {step:,}": mean(focus.early_less_late(by_stage(focus, step))) for step in _steps(focus)}
+        {f"step {step:,}": focus.mean(focus.early_less_late(by_stage(focus, step))) for step in _steps(focus)}
         for by_stage in (_single, _left_out)
     )
     judged = {step: spanning(early[step], lost[step]) for step in early}
@@ -87,7 +87,7 @@ def findings(study: Study) -> Findings:
         "The stages during training",
         "The AMI with attention at all stages and at each alone, after some steps on mixtures. The weights "
         "are those of one run in progress, and not of shorter runs.",
-        partial(draw_curves, [_panel(variant) for variant in drawn], "Training step", looks),
+        partial(draw_curves, [_panel(variant) for variant in drawn], focus.talkers, "Training step", looks),
         study.marks(drawn, AXES),
     )
     caption = "The AMI of all stages and of each alone during training, and early less late."

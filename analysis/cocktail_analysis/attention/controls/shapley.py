@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ...estimates import mean
 from ...section import Plot
 from ...text import number
 from ..points import AXES
@@ -23,7 +22,7 @@ def _rows(variant: Variant) -> list[Row]:
     shares = variant.by_stage("shapley")
     parts = {f"S{stage}": share for stage, share in shares.items()}
     parts |= {"sum": variant.effect(), "early less late": variant.early_less_late(shares)}
-    return [{"stage": part, **means(shapley=values)} for part, values in parts.items()]
+    return [{"stage": part, **means(variant, shapley=values)} for part, values in parts.items()]
 
 
 def findings(study: Study) -> Findings:
@@ -31,14 +30,15 @@ def findings(study: Study) -> Findings:
     if not focus.has("shapley"):
         return
     shares = focus.by_stage("shapley")
-    largest = max(shares, key=lambda stage: mean(shares[stage]).value)
+    largest = max(shares, key=lambda stage: focus.mean(shares[stage]).value)
     yield above_zero(
+        focus,
         "Early stages have the larger Shapley shares",
         f"Mean share in {focus.name}, early less late",
         focus.early_less_late(shares),
         study.marks([focus]),
-        f"S{largest} has the largest mean: {number(mean(shares[largest]).value, 3)} of "
-        f"{number(mean(focus.effect()).value, 3)}.",
+        f"S{largest} has the largest mean: {number(focus.mean(shares[largest]).value, 3)} of "
+        f"{number(focus.mean(focus.effect()).value, 3)}.",
     )
     drawn = [variant for variant in study.tested if variant is focus or not variant.is_control]
     yield Plot(
@@ -47,7 +47,12 @@ def findings(study: Study) -> Findings:
         "The AMI that a stage adds, averaged over all orders in which the stages could get attention, beside "
         "what it adds alone. The shares sum to the AMI of all stages less that of none, and early less late "
         "is that of the shares.",
-        partial(draw_curves, [_panel(variant) for variant in drawn], looks={"Stage alone": REFERENCE}),
+        partial(
+            draw_curves,
+            [_panel(variant) for variant in drawn],
+            focus.talkers,
+            looks={"Stage alone": REFERENCE},
+        ),
         study.marks(drawn),
     )
     caption = "Each stage's Shapley share, their sum, and early less late."

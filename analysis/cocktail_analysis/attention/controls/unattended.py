@@ -30,7 +30,7 @@ def _panels(views: dict[str, Variant]) -> list[Panel]:
 
 
 def _rows(variant: Variant) -> list[Row]:
-    return [means(r_without_attention=variant.r_target("none")) | advantages(variant)]
+    return [means(variant, r_without_attention=variant.r_target("none")) | advantages(variant)]
 
 
 def findings(study: Study) -> Findings:
@@ -40,6 +40,7 @@ def findings(study: Study) -> Findings:
     views = {gain: focus.moved({"unattended": gain}) for gain in GAINS}
     marks = study.marks(views.values(), OTHER_AXES)
     yield above_zero(
+        focus,
         "A gain of 1 damages the network",
         f"r of {focus.name} with the talkers when no stage gets attention, with the mean gain less with 1",
         views["mean"].r_target("none") - views["one"].r_target("none"),
@@ -47,6 +48,7 @@ def findings(study: Study) -> Findings:
     )
     if by_stage := views["mean"].by_stage(measure):
         claim = above_zero(
+            focus,
             "Early stages dominate when the others get the mean gain",
             f"{MEASURES[measure]} of {focus.name}, early less late",
             focus.early_less_late(by_stage),
@@ -54,12 +56,21 @@ def findings(study: Study) -> Findings:
         )
         yield replace(claim, verdict=judge(views["mean"].dominance(measure)))
     if contents := _panels(views):
+        gains = (
+            "a gain of 1, or the mean of the training talkers' gains"
+            if study.on_corpus or focus.overlap
+            else "a gain of 1, which it never met in training, or the mean of the two talkers' gains"
+        )
         caption = (
-            f"{focus.name} when stages without attention get a gain of 1, which it never met in training, or "
-            "the mean of the two talkers' gains. Cumulative is attention at a stage and all above it."
+            f"{focus.name} when stages without attention get {gains}. Cumulative is attention at a "
+            "stage and all above it."
         )
         yield Plot(
-            "attention_unattended", "The unattended gain", caption, partial(draw_curves, contents), marks
+            "attention_unattended",
+            "The unattended gain",
+            caption,
+            partial(draw_curves, contents, focus.talkers),
+            marks,
         )
     yield study.table(
         "attention_unattended",
