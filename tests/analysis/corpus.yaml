@@ -11,6 +11,7 @@ attention:
   conditions: [subsets]
   unattended: [one, mean]
   tmr_db: [0, 6]
+  scenes: [one_talker, noise]
   selectivity: true
   profile_steps: [1]
   training: {batch: 2, clean_steps: 0, cue_steps: 2, mixture_steps: 2, learning_rate: [0.01, 0.03]}

@@ -92,6 +92,18 @@ def test_a_saved_network_is_not_said_to_be_new_to_the_talkers(overlap):
     assert marked == {overlap == "unchecked"}
 
 
+def test_saved_networks_with_unequal_numbers_of_seeds_are_compared_on_those_that_they_share():
+    results = {path: group for path, group in planted_corpus().items() if not path.endswith("scenes")}
+    results["/attention"].attrs["axes"] = "precision=attention.training.precision"
+    network = results[NETWORK].assign_coords(precision=["fp32"])
+    for path, amis in {NETWORK: [1, 2, 9], f"{NETWORK}-noskips": [0.5, 1.5]}.items():
+        seeds = network.isel(repeat=[0] * len(amis)).assign_coords(repeat=range(len(amis)))
+        results[path] = seeds.assign(ami=0 * seeds["ami"] + np.reshape(amis, (-1, 1, 1)))
+    rows = by_name(build_sections(results)[-1].tables)["attention_controls"].rows
+    assert list(rows["seeds"]) == [3, 2]
+    assert rows["ami_change"].iloc[1] == pytest.approx(-0.5)
+
+
 def test_a_saved_network_on_a_pair_is_not_judged_by_the_sweeps_recipe(results):
     results[NETWORK] = results.pop("/attention/n4k1m0").assign_attrs(training_overlap="unchecked")
     del results["/attention/n4k0m0"], results["/attention"]["training_clips"]
@@ -134,7 +146,7 @@ def test_every_interval_of_a_real_sweep_allows_for_its_talkers(tmp_path, monkeyp
     sections = build_sections(results)
     drawn = {plot.name for section in sections for plot in section.plots if plot.draw().axes}
     assert allowed == {True}
-    assert {f"attention_{name}" for name in ("voices", "settings", "shapley", "ratios", "training")} <= drawn
+    assert {f"attention_{name}" for name in ("voices", "settings", "shapley", "ratios", "scenes")} <= drawn
     assert [section.name for section in sections[:2]] == ["voices", "attention_settings"]
 
     tables = by_name(table for section in sections for table in section.tables)

@@ -1,5 +1,7 @@
 """Reduces a study's results to one point, so that they read as if that point had been run alone."""
 
+from itertools import zip_longest
+
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
@@ -28,14 +30,14 @@ def _selected(group: xr.Dataset, point: Point) -> xr.Dataset:
 
 
 def _used_labels(groups: Results, dimension: str) -> NDArray[np.bool_]:
-    """Where along it any dataset has a value. Groups that share a dimension have the same scale."""
+    """Where along it any dataset has a value. A group may have only the start of the scale that all share."""
     used = [
         _has_value(array).any(set(array.dims) - {dimension}).values
         for group in groups.values()
         for array in group.data_vars.values()
         if dimension in array.dims
     ]
-    return np.asarray(np.any(used, axis=0))
+    return np.array([any(place) for place in zip_longest(*used)], dtype=bool)
 
 
 def _without_padding(group: xr.Dataset, dimension: str, used: NDArray[np.bool_]) -> xr.Dataset:
@@ -43,7 +45,7 @@ def _without_padding(group: xr.Dataset, dimension: str, used: NDArray[np.bool_])
         return group
     if not used.any():
         return group if dimension in ESSENTIAL else group.drop_dims(dimension)
-    group = group.isel({dimension: used})
+    group = group.isel({dimension: used[: group.sizes[dimension]]})
     return group if group[dimension].dtype.kind in "OU" else group.sortby(dimension)
 
 

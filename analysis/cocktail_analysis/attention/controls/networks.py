@@ -37,10 +37,17 @@ def _plain(study: Study, variant: Variant) -> Variant | None:
     return named.get(same_cue) or named.get(variant.plain_name)
 
 
+def _paired_difference(first: list[Floats], second: list[Floats]) -> Floats:
+    """Of the two sides' means, for the seeds that all have. Saved networks may differ in how many that is."""
+    seeds = min(len(table) for table in (*first, *second))
+    minuend, subtrahend = (np.mean([table[:seeds] for table in side], axis=0) for side in (first, second))
+    return np.asarray(minuend - subtrahend)
+
+
 def _change(study: Study, variant: Variant, measure: Callable[[Variant], Floats]) -> Floats:
     """From the plain network, for each seed and trial."""
     plain = _plain(study, variant)
-    return measure(variant) - measure(plain) if plain else UNKNOWN
+    return _paired_difference([measure(variant)], [measure(plain)]) if plain else UNKNOWN
 
 
 def _row(study: Study, variant: Variant) -> Row:
@@ -105,12 +112,12 @@ def _placement(study: Study, controls: list[Variant]) -> Findings:
                 late.append(control)
     for (name, gates), sides in groups.items():
         if all(sides):
-            lower, upper = (np.mean([variant.effect() for variant in side], axis=0) for side in sides)
+            lower, upper = ([variant.effect() for variant in side] for side in sides)
             yield above_zero(
                 study.focus,
                 f"Trained with {count(gates, 'gate')}, {name} does better if gated early",
                 "AMI added with only early gates, less that with only late ones",
-                lower - upper,
+                _paired_difference(lower, upper),
                 study.marks([*sides[0], *sides[1]]),
                 " against ".join(", ".join(variant.name for variant in side) for side in sides) + ".",
             )

@@ -29,7 +29,7 @@ def _summary(study: Study) -> str:
         "by other speech of that talker."
     ]
     if focus.overlap:
-        sentences += ["The networks were trained earlier, and may have heard other speech of these talkers."]
+        sentences += ["The networks were trained in an earlier sweep."]
         sentences += overlap_sentences(study.tested)
     else:
         sentences += [f"None of them is among the {attributes['training_talkers']:,} that it was trained on."]
