@@ -1,5 +1,7 @@
 """Reduces a study's results to one point, so that they read as if that point had been run alone."""
 
+from itertools import zip_longest
+
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from .grid import Point, groups_of
 
 #: Dimensions whose labels can differ between points. The file then holds them all, and pads with NaN.
 PADDED = (
-    *("feature_step", "clean_step", "mixture_step", "profile_step", "validation_step"),
+    *("feature_step", "cue_step", "clean_step", "mixture_step", "profile_step", "validation_step"),
     *("repeat", "trial", "word", "listener", "permutation", "time", "frequency", "attended", "contrast"),
 )
 #: A point without a value along one of these is unfinished, and keeps it.
@@ -28,14 +30,14 @@ def _selected(group: xr.Dataset, point: Point) -> xr.Dataset:
 
 
 def _used_labels(groups: Results, dimension: str) -> NDArray[np.bool_]:
-    """Where along it any dataset has a value. Groups that share a dimension have the same scale."""
+    """Where along it any dataset has a value. A group may have only the start of the scale that all share."""
     used = [
         _has_value(array).any(set(array.dims) - {dimension}).values
         for group in groups.values()
         for array in group.data_vars.values()
         if dimension in array.dims
     ]
-    return np.asarray(np.any(used, axis=0))
+    return np.array([any(place) for place in zip_longest(*used)], dtype=bool)
 
 
 def _without_padding(group: xr.Dataset, dimension: str, used: NDArray[np.bool_]) -> xr.Dataset:
@@ -43,7 +45,7 @@ def _without_padding(group: xr.Dataset, dimension: str, used: NDArray[np.bool_])
         return group
     if not used.any():
         return group if dimension in ESSENTIAL else group.drop_dims(dimension)
-    group = group.isel({dimension: used})
+    group = group.isel({dimension: used[: group.sizes[dimension]]})
     return group if group[dimension].dtype.kind in "OU" else group.sortby(dimension)
 
 
