@@ -41,10 +41,10 @@ def spectrogram_of(stft):
 
 
 def fresh_batch(speech):
-    """Targets, cues and maskers at three speeds, whose STFTs are taken a speed at a time."""
-    talkers, speeds = torch.randint(len(speech), (2, BATCH)), torch.randint(len(SHAPES), (2, BATCH))
-    talkers, speeds = talkers[[0, 0, 1]].flatten(), speeds[[0, 0, 1]].flatten()
-    stfts = torch.empty(3 * BATCH, 256, 128, dtype=torch.cfloat)
+    """Both talkers of each mixture are targets. The STFTs are taken for one speed at a time."""
+    talkers, speeds = torch.randint(len(speech), (BATCH,)), torch.randint(len(SHAPES), (BATCH,))
+    talkers, speeds = talkers.repeat(2), speeds.repeat(2)
+    stfts = torch.empty(2 * BATCH, 256, 128, dtype=torch.cfloat)
     for speed in speeds.unique():
         size, hop = SHAPES[speed]
         excerpts = speech.unfold(1, 128 * hop, 1)
@@ -52,12 +52,13 @@ def fresh_batch(speech):
         excerpts = excerpts[chosen, torch.randint(excerpts.shape[1], chosen.shape)]
         excerpts *= 0.1 * 1024 / size * excerpts.square().mean(1, keepdim=True).rsqrt()
         stfts[speeds == speed] = band_of(excerpts, size, hop)[..., :128]
-    target, cue, masker = stfts.chunk(3)
-    level = 10 ** (torch.empty(BATCH, 1, 1).uniform_(-5, 5) / 40)
-    target *= level
+    target, cue = stfts.chunk(2)
+    level = 10 ** (torch.empty(BATCH // 2, 1, 1).uniform_(-5, 5) / 40)
+    target *= torch.cat([level, 1 / level])
+    mixture = spectrogram_of(torch.add(*target.chunk(2))).repeat(2, 1, 1)
     cue *= 10 ** (2 * torch.randn(BATCH, 4) @ COLOURS / 20).unsqueeze(2)
     voices = (talkers * len(SHAPES) + speeds)[:BATCH]
-    return Batch(*map(spectrogram_of, (target + masker / level, target, cue)), None, voices, 0.01)
+    return Batch(mixture, spectrogram_of(target), spectrogram_of(cue), None, voices, 0.01)
 
 
 def pytorch_step(network, speech, bf16):

@@ -89,7 +89,7 @@ class Network(nn.Module):
     def attend_to(self, cue: Tensor) -> Gains:
         """The gains that direct attention to the voice in each cue: (batch, 44800), at any level."""
         if self.cue == "talker":
-            raise ValueError(f"this network was trained on a pair; use attend({self.talkers[0]!r})")
+            raise ValueError(f"the twin has no FeatureNet to embed a cue; use attend({self.talkers[0]!r})")
         heard = spectrogram(at_voice_level(cue))
         if self.voice_encoder:
             return self._gains(self.voice_encoder(heard))

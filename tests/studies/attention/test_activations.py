@@ -246,7 +246,7 @@ def test_the_manual_s_encoding_model_finds_a_response_that_follows_a_stage(model
         ("n3k0m0", ["--stages", "0"], "stages are S1,S2,S3"),
         ("n3k0m0", ["--attend", ""], "is empty"),
         ("n3k0m0", ["--amplification-db", "nan"], "use -200 to 200"),
-        ("n3k0m0", ["--cue", "cue.wav"], "takes --attend sp1 or sp2"),
+        ("n3k0m0", ["--cue", "cue.wav"], "use --attend sp1 or sp2"),
         ("n3k0m0-embedding", ["--attend", "sp1"], "trained on many talkers"),
         ("n3k0m1-activity-channels-S1S3", ["--cue", "cue.wav", "--gated", "2"], "with a gate are S1,S3"),
     ],
