@@ -1,6 +1,6 @@
 #include "models/activations.hpp"
 
-#include <ATen/ops/cat.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/stack.h>
 
@@ -46,11 +46,14 @@ Extent::Extent(const Stage& stage, size_t samples)
 
 double gain_to_training_level(const Variant& variant, std::span<const float> sound) {
   dsp::Stft transform(kStft);
-  std::vector<at::Tensor> powers;
-  for (int64_t start = 0; start < std::ssize(sound); start += kClipSamples)
-    powers.push_back(frame_powers(window_stft(transform, sound, start).unsqueeze(0)));
-  return gains_to_training_level(variant, at::cat(powers, 1).slice(1, 0, frames_of(sound.size())))
-      .item<double>();
+  // A small tensor for each window would keep the heap from reusing the large ones between them.
+  const at::Tensor powers = at::empty({1, frames_of(sound.size())}, at::kDouble);
+  for (int64_t first = 0; first < powers.size(1); first += kFrames) {
+    const at::Tensor part = powers.slice(1, first, first + kFrames);
+    part.copy_(
+        frame_powers(window_stft(transform, sound, first * kHop).slice(1, 0, part.size(1)).unsqueeze(0)));
+  }
+  return gains_to_training_level(variant, powers).item<double>();
 }
 
 void record_activations(const TrainedNetwork& network, const Hearing& hearing, const ActivationSinks& sinks) {
