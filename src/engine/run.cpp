@@ -103,7 +103,7 @@ class Follower : Rank {
       log::mute_warnings();
       std::string answer;
       try {
-        sweep = read_sweep();
+        if (sweep.studies.empty()) sweep = read_sweep();
         plan(1, order.value != 0, decode(order.text), order.task);
         answer = workspace.graph.digest();
       } catch (const std::exception& error) {

@@ -48,6 +48,8 @@ def talkers_for(sweep, talkers, corpus, network):
         "attention.networks": network,
     }
     settings = {key: value for key, value in given.items() if f"--set {key}=" in sweep.read_text()}
+    if "attention.corpus.train" in settings:
+        settings["attention.corpus.validation"] = 2
     if "attention.networks" in settings:
         settings["attention.scenes"] = "[same_sex, two_talkers, noise]"  # The corpus is too small for babble.
     return settings

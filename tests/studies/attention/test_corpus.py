@@ -72,7 +72,7 @@ def test_every_condition_equals_the_twin_on_the_clips_that_the_results_name(name
 def test_mean_gains_are_those_of_the_training_talkers(finished, corpus):
     network = load_network(finished / "weights/n3k0m0.pt")
     cues = clips_at([corpus / f"train/{name}/one/part.wav" for name in TRAIN], [0] * len(TRAIN)).float()
-    gains = network.gates[1](network.attend_to(cues)).squeeze(-1)
+    gains = network.attend_to(cues)[2].squeeze(-1)
     stored = torch.load(finished / "weights/n3k0m0.pt", weights_only=True)["gates.1.mean_gain"]
     np.testing.assert_allclose(stored, gains.mean(0), atol=1e-5)
     assert gains.std(0).mean() > 1e-4
