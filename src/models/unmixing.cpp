@@ -13,7 +13,11 @@
 namespace cocktail::models {
 
 at::Tensor mask_of(const at::Tensor& recovered, const at::Tensor& mixture) {
-  return recovered.sub(mixture).mul_(std::numbers::ln10 / 2).exp_().clamp_max_(1);
+  // A network that gives the target a cell with probability p recovers about p times the mixture's level above the
+  // floor, since it minimises the squared error of that level. The best mask for the sound is then p itself, where the
+  // ratio of the amplitudes would be far smaller. The offset and the power did best on held-out training talkers.
+  constexpr double kOffset = 0.5, kPower = 1.5;
+  return recovered.clamp_min(0).add_(kOffset).div_(mixture.add(kOffset)).clamp_max_(1).pow_(kPower);
 }
 
 at::Tensor attended_mask(const TrainedNetwork& network, const at::Tensor& stfts, const Listening& listening) {
