@@ -123,7 +123,7 @@ std::string to_json(const Description& description) {
   }
   if (!description.heard.empty()) all["training"]["talkers"] = description.heard;
   if (description.cue_encoder) all["cue_encoder"] = describe(*description.cue_encoder);
-  return all.dump();
+  return all.dump(-1, ' ', false, json::error_handler_t::replace);  // A folder's name may not be UTF-8.
 }
 
 Description parse_description(const std::string& text, const std::string& file) {

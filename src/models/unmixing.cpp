@@ -13,9 +13,10 @@
 namespace cocktail::models {
 
 at::Tensor mask_of(const at::Tensor& recovered, const at::Tensor& mixture) {
-  // A network that gives the target a cell with probability p recovers about p times the mixture's level above the
-  // floor, since it minimises the squared error of that level. The best mask for the sound is then p itself, where the
-  // ratio of the amplitudes would be far smaller. The offset and the power did best on held-out training talkers.
+  // A network that gives the target a cell with probability p recovers about p times the mixture's level
+  // above the floor, since it minimises the squared error of that level. The best mask for the sound is then
+  // p itself, where the ratio of the amplitudes would be far smaller. The offset and the power did best on
+  // held-out training talkers.
   constexpr double kOffset = 0.5, kPower = 1.5;
   return recovered.clamp_min(0).add_(kOffset).div_(mixture.add(kOffset)).clamp_max_(1).pow_(kPower);
 }

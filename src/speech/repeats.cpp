@@ -227,6 +227,21 @@ bool is_whole(const Signature& recording, const Repeats& repeats) {
   return frames > 0 && frames == std::ssize(recording);
 }
 
+std::optional<size_t> find_misplaced(std::span<const Signature> recordings, std::span<const Repeats> shared,
+                                     double longest_s) {
+  double all_s = 0;
+  double shared_s = 0;
+  std::pair<double, size_t> most_shared;
+  for (size_t i = 0; i < recordings.size(); ++i) {
+    const double seconds = active_seconds(recordings[i], shared[i]);
+    if (seconds > longest_s && is_whole(recordings[i], shared[i])) return i;
+    all_s += active_seconds(recordings[i]);
+    shared_s += seconds;
+    if (seconds > most_shared.first) most_shared = {seconds, i};
+  }
+  return shared_s > all_s / 2 ? std::optional(most_shared.second) : std::nullopt;
+}
+
 double active_seconds(const Signature& recording, const Repeats& repeats) {
   double seconds = 0;
   for (const auto& [begin, end, source] : repeats)

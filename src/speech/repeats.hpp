@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,15 @@ std::vector<Repeats> find_shared(std::span<const Signature> recordings, std::spa
 
 /// Whether the repeats cover all of the recording.
 bool is_whole(const Signature& recording, const Repeats& repeats);
+
+/// A recording with more speech than this, its pauses aside, is no announcement.
+inline constexpr double kLongestAnnouncementSeconds = 15;
+
+/// One of a talker's recordings that shares more with other talkers than an announcement or a beep would: one
+/// that is shared whole and has over `longest_s` of speech or, if over half of the talker's speech is shared,
+/// the worst.
+std::optional<size_t> find_misplaced(std::span<const Signature> recordings, std::span<const Repeats> shared,
+                                     double longest_s);
 
 /// The speech within the repeats, not counting its pauses.
 double active_seconds(const Signature& recording, const Repeats& repeats);

@@ -72,6 +72,8 @@ CorpusSettings read_corpus(const Setting& section, const Settings& settings) {
         "needs talkers; set attention.corpus.validation to a folder or a number");
   CorpusSettings read{read_group(corpus["train"], false), read_group(corpus["validation"], true),
                       read_group(corpus["test"], true)};
+  if (read.test.count > 0 && read.train.folders.empty())
+    corpus["test"].refuse("is a number of talkers to hold out, which needs attention.corpus.train");
   if (corpus["sex"].given()) read.sex = corpus["sex"].path();
   read.trim_s = read_trim(section);
   return read;

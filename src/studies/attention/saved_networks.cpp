@@ -17,11 +17,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// As a set, since another seed holds out other talkers for validation.
+std::set<std::string> recordings_of(const models::Description& description) {
+  std::set<std::string> hashes;
+  for (const models::RecordingSpan& span : description.spans) hashes.insert(span.hash);
+  return hashes;
+}
+
 bool trained_alike(const models::Description& first, const models::Description& second) {
   return first.settings == second.settings && first.variant->cue == second.variant->cue &&
          first.variant->stage_table() == second.variant->stage_table() &&
-         std::ranges::equal(first.spans, second.spans, {}, &models::RecordingSpan::hash,
-                            &models::RecordingSpan::hash);
+         recordings_of(first) == recordings_of(second);
 }
 
 void add_network(const fs::path& file, const config::Setting& item, bool on_corpus, Settings& settings) {
@@ -101,7 +107,9 @@ std::vector<PlannedNetwork> plan_saved_networks(const MaterialPlan& plan, nn::Pr
     engine::Task task{
         .name = "attention/" + plan.folder + network.name + "/reading",
         .kind = "saved-network",
-        .settings = Fingerprint().add("file", plan.planner.input(saved.path)),
+        .settings = Fingerprint()
+                        .add("file", plan.planner.input(saved.path))
+                        .add("attention.training.precision", name_of(network.precision)),
         .run = [file = saved.path](engine::TaskContext& context) { import_network(file, context); }};
     if (saved.description.spans.empty())
       task.settings.add("file", plan.planner.input(models::format1_feature_net(saved.path)));

@@ -64,6 +64,11 @@ void check_training(const Settings& settings) {
   if (training.speeds.front() > 1) training["speeds"].refuse("has no speed of 1 or less; add one");
   if (settings.corpus) {
     refuse_idle(settings, {"features"}, "a corpus has no FeatureNet; leave it out");
+    for (const auto& [cue, name] :
+         {std::pair(models::Cue::kEmbedding, "embedding"), {models::Cue::kActivity, "activity"}}) {
+      if (std::ranges::count(settings.variants, cue, &models::Variant::cue) == 0)
+        refuse_idle(settings, {name}, fmt::format("no variant has `cue: {}`; leave it out", name));
+    }
   } else {
     refuse_idle(settings, {"speeds", "corpus", "voice-encoder", "embedding", "activity"},
                 "it is for attention.corpus; leave it out");

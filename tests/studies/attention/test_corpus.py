@@ -291,3 +291,19 @@ def test_a_cue_without_a_voice_is_refused(cue, options, cause, finished, tmp_pat
     done = separate(finished / "weights/n3k0m0.pt", buzz(150, 2), cue, tmp_path, *options)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert not (tmp_path / "out.wav").exists()
+
+
+def test_test_talkers_may_share_an_announcement(own, tmp_path):
+    for name in ("t1", "t2"):
+        wavfile.write(own / f"test/{name}/two/z.wav", RATE_HZ, buzz(155, 4))
+    run(SWEEP, tmp_path / "out", settings=settings_for(own) | {"attention.test_clips": 40})
+    assert not open_results(tmp_path / "out")["attention"].trial_file.str.endswith("t2/two/z.wav").any()
+
+
+def test_the_clean_phase_does_not_depend_on_how_mixtures_are_made(corpus, finished, tmp_path):
+    """Its key does not either, so it would otherwise be reused wrongly."""
+    other = {"attention.training.min_tmr_db": -25, "attention.training.further_talkers": 0.9}
+    run(SWEEP, tmp_path, settings=settings_for(corpus) | other)
+    first, second = (open_results(out)["attention/n3k0m0"] for out in (finished, tmp_path))
+    np.testing.assert_array_equal(first.clean_loss, second.clean_loss)
+    assert (first.mixture_loss != second.mixture_loss).all()

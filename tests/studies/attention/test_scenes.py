@@ -189,3 +189,27 @@ def test_a_damaged_network_is_refused(pair, talkers, tmp_path):
         "lacks the tensor cue_encoder.embedding.bias"
         in run_saved(tmp_path / "less.pt", talkers, tmp_path, status=2).stderr
     )
+
+
+def test_another_precision_is_tested_anew(trained, corpus, tmp_path):
+    scores = []
+    for precision in ("fp32", "bf16"):
+        settings = {
+            "attention.corpus.test": corpus / "test",
+            "attention.test_clips": 1,
+            "attention.conditions": "[]",
+        }
+        run_saved(
+            trained / "weights/n3k0m0.pt", settings | {"attention.training.precision": precision}, tmp_path
+        )
+        scores.append(open_results(tmp_path / "out")["attention/n3k0m0"].correlation.values)
+    assert (scores[0] != scores[1]).all()
+
+
+def test_a_copy_of_a_test_recording_cannot_be_a_masker(trained, corpus, tmp_path):
+    wavfile.write(tmp_path / "copy.wav", RATE_HZ, wavfile.read(corpus / "test/t3/one/part.wav")[1] / 2)
+    settings = {
+        "attention.corpus.test": corpus / "test",
+        "attention.scenes": f"[{{mine: {tmp_path}/copy.wav}}]",
+    }
+    assert "holds audio of the test recording" in run_saved(trained, settings, tmp_path, status=2).stderr

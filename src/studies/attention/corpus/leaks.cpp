@@ -9,8 +9,9 @@
 namespace cocktail::attention {
 namespace {
 
-/// Of a talker's speech.
-constexpr double kMostShared = 0.5;
+/// Test talkers may share announcements, as a pair may. But a corpus's sentences are short, so of the
+/// recordings that training has too, only a beep is let pass.
+constexpr double kLongestBeepSeconds = 1;
 
 /// All files of some talkers, one talker after another.
 struct Recordings {
@@ -30,29 +31,22 @@ using Stretches = std::vector<std::vector<std::pair<double, double>>>;
 
 /// Adds what `repeats` found in `sources` to the stretches of a talker whose first file is `first`.
 void add_shared(const Recordings& own, size_t first, const std::vector<speech::Repeats>& repeats,
-                const Recordings& sources, Stretches& stretches) {
-  const auto refuse = [&](size_t file) {
+                const Recordings& sources, double longest_s, Stretches& stretches) {
+  if (const auto misplaced =
+          speech::find_misplaced(std::span(own.signatures).subspan(first, stretches.size()),
+                                 std::span(repeats).subspan(first, stretches.size()), longest_s)) {
     throw UserError(
-        own.files[file].string(),
+        own.files[first + *misplaced].string(),
         fmt::format("holds the same audio as {}; a recording may belong to only one talker, and be for "
                     "training, validation or testing alone",
-                    sources.files[repeats[file][0].source].string()));
-  };
-  double all_s = 0;
-  double shared_s = 0;
-  std::pair<double, size_t> most_shared;
+                    sources.files[repeats[first + *misplaced][0].source].string()));
+  }
   for (size_t file = first; file < first + stretches.size(); ++file) {
-    if (speech::is_whole(own.signatures[file], repeats[file])) refuse(file);
-    const double seconds = speech::active_seconds(own.signatures[file], repeats[file]);
-    all_s += speech::active_seconds(own.signatures[file]);
-    shared_s += seconds;
-    most_shared = std::max(most_shared, {seconds, file});
     for (const speech::Repeat& repeat : repeats[file]) {
       stretches[file - first].emplace_back(static_cast<double>(repeat.begin) / speech::Frame::kPerSecond,
                                            static_cast<double>(repeat.end) / speech::Frame::kPerSecond);
     }
   }
-  if (shared_s > kMostShared * all_s) refuse(most_shared.second);
 }
 
 /// Writes the array `leaks` (clip, 2), of the talker and the clip.
@@ -66,8 +60,8 @@ void find_leaks(const std::vector<Corpus>& unseen, const std::vector<Corpus>& se
   size_t first = 0;
   for (int64_t talker = 0; talker < std::ssize(unseen); ++talker) {
     Stretches shared(unseen[talker].files.size());
-    add_shared(own, first, with_others, others, shared);
-    add_shared(own, first, among_own, own, shared);
+    add_shared(own, first, with_others, others, kLongestBeepSeconds, shared);
+    add_shared(own, first, among_own, own, speech::kLongestAnnouncementSeconds, shared);
     first += shared.size();
     for (const ClipSpan& span : read_clip_spans(task.input("unseen", talker))) {
       const auto overlaps = [&](const auto& stretch) {

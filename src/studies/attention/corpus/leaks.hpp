@@ -5,7 +5,7 @@
 namespace cocktail::attention {
 
 /// For each of the `unseen` talkers, the clips that share no sound with the `seen` talkers or with each
-/// other. Refuses a whole recording that is shared, and a talker of whom most is.
+/// other. Refuses a recording that is on both sides, and a talker of whom most is shared.
 std::vector<std::vector<int64_t>> clips_without_leaks(const std::vector<Corpus>& unseen,
                                                       const std::vector<Corpus>& seen,
                                                       const std::string& role, engine::Planner& planner);

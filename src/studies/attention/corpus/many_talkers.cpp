@@ -61,6 +61,12 @@ PreparedCorpus prepare(const CorpusSettings& settings, const std::vector<SavedNe
                        engine::Planner& planner) {
   const Roles roles = assign_roles(settings, key.child("roles"));
   refuse_heard(roles.test, saved);
+  // A folder at the wrong depth has chapters or dialects for talkers, which their names will show.
+  for (const auto& [role, folders] : {std::pair("training", &roles.train), {"test", &roles.test}}) {
+    if (!folders->empty() && !planner.follows())
+      log::info(fmt::format("{} {} talkers, from {} to {}", folders->size(), role, folders->front().name,
+                            folders->back().name));
+  }
   std::optional<SexLabels> labels;
   if (settings.sex) {
     planner.input(*settings.sex);
@@ -95,8 +101,8 @@ PreparedCorpus prepare(const CorpusSettings& settings, const std::vector<SavedNe
     for (size_t i = 0; i < own.size(); ++i) {
       const std::set<int64_t> trained = trained_clips(planner.read(own[i].task), saved);
       if (const size_t count = std::erase_if(usable[i], [&](int64_t clip) { return trained.contains(clip); }))
-        log::warning(
-            fmt::format("{}: {} clips were trained on, and are left out", folders[i].path.string(), count));
+        log::warning(fmt::format("{}: {} clips were used to train or validate a network, and are left out",
+                                 folders[i].path.string(), count));
       (usable[i].size() >= 2 ? group.names : prepared.skipped).push_back(folders[i].name);
       if (usable[i].size() < 2) continue;
       group.clips.push_back(test_clips(folders[i], planner.read(own[i].task),

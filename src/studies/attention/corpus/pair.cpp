@@ -10,12 +10,6 @@
 namespace cocktail::attention {
 namespace {
 
-/// Of a talker's speech.
-constexpr double kMostShared = 0.5;
-/// A recording with more speech than this, its pauses aside, is no announcement. If both talkers have all of
-/// it, it is in the wrong folder.
-constexpr double kLongestAnnouncementSeconds = 15;
-
 /// A talker as it was prepared alone.
 struct Side {
   std::string name;
@@ -26,27 +20,14 @@ struct Side {
 void check_shared(const Side& own, const Side& other, const std::vector<speech::Signature>& signatures,
                   const std::vector<speech::Repeats>& shared) {
   const auto source_of = [&](size_t file) { return other.corpus.files[shared[file][0].source].string(); };
-  const auto refuse = [&](size_t file) {
+  if (const auto file = speech::find_misplaced(signatures, shared, speech::kLongestAnnouncementSeconds)) {
     throw UserError(
-        own.corpus.files[file].string(),
+        own.corpus.files[*file].string(),
         fmt::format("is given for {}, but holds the same audio as {}'s {}; the talkers must differ", own.name,
-                    other.name, source_of(file)));
-  };
-  double all_s = 0;
-  double shared_s = 0;
-  std::pair<double, size_t> most_shared;
-  std::vector<size_t> skipped;
-  for (size_t file = 0; file < shared.size(); ++file) {
-    const double seconds = speech::active_seconds(signatures[file], shared[file]);
-    all_s += speech::active_seconds(signatures[file]);
-    shared_s += seconds;
-    if (seconds > most_shared.first) most_shared = {seconds, file};
-    if (!speech::is_whole(signatures[file], shared[file])) continue;
-    if (seconds > kLongestAnnouncementSeconds) refuse(file);
-    skipped.push_back(file);
+                    other.name, source_of(*file)));
   }
-  if (shared_s > kMostShared * all_s) refuse(most_shared.second);
-  for (const size_t file : skipped) {
+  for (size_t file = 0; file < shared.size(); ++file) {
+    if (!speech::is_whole(signatures[file], shared[file])) continue;
     log::warning(fmt::format("{}: repeats {}'s {}; used for neither talker", own.corpus.files[file].string(),
                              other.name, source_of(file)));
   }

@@ -50,28 +50,35 @@ engine::Task noise_task(const PreparedTalkers& test, RandomKey key) {
 }
 
 engine::Task recordings_task(const Scene& scene, const PreparedTalkers& test, engine::Planner& planner) {
-  std::map<std::string, std::filesystem::path> targets;
-  for (const Corpus& talker : test.corpora) {
-    for (const std::filesystem::path& file : talker.files) targets[planner.input(file)] = file;
-  }
   const std::vector<std::filesystem::path> files = audio::find_recordings(scene.recordings);
   Fingerprint settings;
-  for (const std::filesystem::path& file : files) {
-    settings.add("file", planner.input(file));
-    if (const auto same = targets.find(planner.input(file)); same != targets.end())
-      throw UserError(file.string(),
-                      fmt::format("is a masker, but is also the test recording {}", same->second.string()));
-  }
-  const auto run = [files](engine::TaskContext& task) {
+  for (const std::filesystem::path& file : files) settings.add("file", planner.input(file));
+  const auto run = [files, talkers = test.corpora](engine::TaskContext& task) {
     std::vector<float> samples;
+    std::vector<speech::Signature> signatures;
     for (const std::filesystem::path& file : files) {
       if (samples.size() >= kMostClips * kClipSamples) break;
-      std::ranges::copy(audio::read_sound(file, models::kRateHz).samples, std::back_inserter(samples));
+      const audio::Sound sound = audio::read_sound(file, models::kRateHz);
+      signatures.push_back(speech::signature_of(sound.samples, models::kRateHz));
+      samples.insert(samples.end(), sound.samples.begin(), sound.samples.end());
+    }
+    for (size_t talker = 0; talker < talkers.size(); ++talker) {
+      const auto shared =
+          speech::find_shared(signatures, read_signatures(task.input("corpus", talker)), task.threads());
+      for (size_t file = 0; file < shared.size(); ++file) {
+        if (shared[file].empty()) continue;
+        throw UserError(files[file].string(),
+                        fmt::format("is a masker, but holds audio of the test recording {}; remove it",
+                                    talkers[talker].files[shared[file][0].source].string()));
+      }
     }
     write_sound(std::span(samples).first(std::min(samples.size(), kMostClips * kClipSamples)), task.output());
   };
-  return {
-      .name = "attention/corpus/" + scene.name, .kind = "scene-recordings", .settings = settings, .run = run};
+  return {.name = "attention/corpus/" + scene.name,
+          .kind = "scene-recordings",
+          .settings = settings,
+          .inputs = {{"corpus", tasks_of(test.corpora)}},
+          .run = run};
 }
 
 /// Maskers from a sound of the scene's own, which joins the material's inputs.

@@ -45,14 +45,18 @@ std::vector<dsp::StftShape> shapes_at(const std::vector<double>& speeds) {
   return shapes;
 }
 
+/// Only the phase on mixtures has these settings in its key.
+speech::Recipe recipe_of(const TrainingSettings& training) {
+  return {{},
+          training.min_tmr_db,
+          training.max_tmr_db,
+          training.further_talkers,
+          training.noise,
+          training.uncued};
+}
+
 speech::ExampleDrawer drawer_of(const std::vector<std::span<const float>>& speech,
-                                const std::vector<dsp::StftShape>& shapes, const TrainingSettings& training) {
-  speech::Recipe recipe{{},
-                        training.min_tmr_db,
-                        training.max_tmr_db,
-                        training.further_talkers,
-                        training.noise,
-                        training.uncued};
+                                const std::vector<dsp::StftShape>& shapes, speech::Recipe recipe) {
   for (const dsp::StftShape& shape : shapes)
     recipe.excerpt_samples.push_back(static_cast<int64_t>(shape.hop_samples) * kFrames);
   std::vector<int64_t> lengths(speech.size());
@@ -86,7 +90,7 @@ VoiceExamples::VoiceExamples(std::vector<std::span<const float>> speech, const T
                              std::function<int()> threads)
     : speech_(std::move(speech)),
       shapes_(shapes_at(training.speeds)),
-      drawer_(drawer_of(speech_, shapes_, training)),
+      drawer_(drawer_of(speech_, shapes_, parts == Parts::kAll ? recipe_of(training) : speech::Recipe())),
       colouring_db_(training.colouring_db),
       parts_(parts),
       key_(key),
