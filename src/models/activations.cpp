@@ -46,9 +46,9 @@ Extent::Extent(const Stage& stage, size_t samples)
 
 double gain_to_training_level(const Variant& variant, std::span<const float> sound) {
   dsp::Stft transform(kStft);
-  // A small tensor for each window would keep the heap from reusing the large ones between them.
   const at::Tensor powers = at::empty({1, frames_of(sound.size())}, at::kDouble);
   for (int64_t first = 0; first < powers.size(1); first += kFrames) {
+    trim_heap(first / kFrames);
     const at::Tensor part = powers.slice(1, first, first + kFrames);
     part.copy_(
         frame_powers(window_stft(transform, sound, first * kHop).slice(1, 0, part.size(1)).unsqueeze(0)));

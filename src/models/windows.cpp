@@ -2,6 +2,7 @@
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/zeros.h>
+#include <malloc.h>
 
 #include <numbers>
 
@@ -55,6 +56,11 @@ class CrossFade {
 
 }  // namespace
 
+void trim_heap(int64_t window) {
+  constexpr int64_t kEvery = 4 * Windows::kAtOnce;
+  if (window > 0 && window % kEvery == 0) malloc_trim(0);
+}
+
 void Windows::slide(const Analysis& analyse, const Finished& finished) const {
   const int64_t last_step = std::max<int64_t>(columns_over(frames, steps) - steps, 0);
   const int64_t windows = (2 * last_step + steps - 1) / steps + 1;
@@ -64,6 +70,7 @@ void Windows::slide(const Analysis& analyse, const Finished& finished) const {
   };
   std::vector<CrossFade> fades;
   for (int64_t first = 0; first < windows; first += kAtOnce) {
+    trim_heap(first);
     const int64_t end = std::min(first + kAtOnce, windows);
     std::vector<int64_t> starts;
     for (int64_t window = first; window < end; ++window) starts.push_back(start_of(window, kClipSamples));

@@ -13,6 +13,11 @@ inline int64_t columns_over(int64_t frames, int64_t columns) {
   return (frames * columns + kFrames - 1) / kFrames;
 }
 
+/// Call it for each window of a long sound. glibc often cannot reuse the gap that an aligned tensor leaves,
+/// so the heap would grow by hundreds of megabytes an hour. Now and then, this hands the gaps back to the
+/// system.
+void trim_heap(int64_t window);
+
 /// Lets a network hear a sound of any length, in windows of kFrames that overlap by half, and cross-fades
 /// what it makes of them. The last window ends with the sound. Only a few windows are in memory at a time.
 struct Windows {

@@ -107,7 +107,7 @@ def pytorch_separate(network, folder):
 
     def masks(windows):
         heard = spectrogram_of(windows * (12 / power_of(windows).mean((1, 2), keepdim=True)).sqrt())
-        return [(10 ** ((network(heard, gains) - heard) / 2)).clamp_max_(1)]
+        return [((network(heard, gains).clamp_min_(0) + 0.5) / (heard + 0.5)).clamp_max_(1).pow_(1.5)]
 
     mask = torch.cat([piece for (piece,) in slide(stft, masks)], 1)
     whole = torch.nn.functional.pad(stft * mask, (0, 0, 19, 513 - 275))
@@ -142,7 +142,7 @@ def pytorch_activations(network, folder):
 
 
 def print_row(what, theirs, ours, unit="s", peak=""):
-    print(f"| {what} | {theirs:.3g} {unit} | {ours:.3g} {unit} | {theirs / ours:.2f}× | {peak} |", flush=True)
+    print(f"| {what} | {theirs:.1f} {unit} | {ours:.1f} {unit} | {theirs / ours:.2f}× | {peak} |", flush=True)
 
 
 def compare_command(name, twin, output, folder, minutes):
