@@ -43,4 +43,12 @@ std::vector<double> pearson(std::span<const double> predictors, std::span<const 
   return r;
 }
 
+std::pair<double, double> fisher_interval(double r, const Strata& strata) {
+  constexpr double kZ = 1.959963984540054;
+  const double freedom = static_cast<double>(count_members(strata) - strata.size()) - 2;
+  if (freedom < 1) return {kUndefined, kUndefined};
+  const double reach = kZ / std::sqrt(freedom);
+  return {std::tanh(std::atanh(r) - reach), std::tanh(std::atanh(r) + reach)};
+}
+
 }  // namespace cocktail::stats

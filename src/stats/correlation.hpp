@@ -23,4 +23,7 @@ double partial_correlation(std::span<const double> x, std::span<const double> y,
 /// Pearson's r of each row of `predictors` (rows, scores.size()) with the scores; NaN where one is constant.
 std::vector<double> pearson(std::span<const double> predictors, std::span<const double> scores);
 
+/// The ends of Fisher's 95% interval for an r within strata; NaN without a degree of freedom.
+std::pair<double, double> fisher_interval(double r, const Strata& strata);
+
 }  // namespace cocktail::stats

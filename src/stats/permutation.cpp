@@ -45,7 +45,8 @@ PermutationTest::PermutationTest(std::span<const double> predictors, std::span<c
   if (ranking_.empty()) return;
   std::ranges::stable_sort(ranking_, {}, [&](size_t predictor) { return observed_[predictor]; });
   // Repeating a row changes no extreme.
-  while (rows_.size() % (kRowMultiple * n) != 0) rows_.push_back(rows_[rows_.size() - n]);
+  while (rows_.size() % (kRowMultiple * scores_.size()) != 0)
+    rows_.push_back(rows_[rows_.size() - scores_.size()]);
   const double permutations = count_permutations(strata);
   exact_ = permutations <= static_cast<double>(shuffles);
   shuffles_ = exact_ ? static_cast<int64_t>(permutations) : shuffles;

@@ -31,7 +31,7 @@ double count_permutations(const Strata& strata);
 /// permutations than were asked for, each is used once and p is exact.
 class PermutationTest {
  public:
-  /// `predictors` is (predictors, scores.size()).
+  /// `predictors` is (predictors, scores.size()). Observations that are in no stratum are left out.
   PermutationTest(std::span<const double> predictors, std::span<const double> scores, const Strata& strata,
                   int64_t shuffles, RandomKey key);
 

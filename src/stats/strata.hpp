@@ -19,6 +19,20 @@ Strata group_by(size_t count, Label label) {
   return strata;
 }
 
+inline size_t count_members(const Strata& strata) {
+  size_t count = 0;
+  for (const std::vector<size_t>& members : strata) count += members.size();
+  return count;
+}
+
+/// The strata without the members for which `unwanted(member)` holds, and without those that are left empty.
+template <class Unwanted>
+Strata without(Strata strata, Unwanted unwanted) {
+  for (std::vector<size_t>& members : strata) std::erase_if(members, unwanted);
+  std::erase(strata, std::vector<size_t>());
+  return strata;
+}
+
 inline Strata one_stratum(size_t count) {
   return group_by(count, [](size_t) { return 0; });
 }
