@@ -8,18 +8,12 @@
 #include "core/errors.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "words/spelling.hpp"
 #include "words/table.hpp"
 #include "words/text.hpp"
 #include "words/ticks.hpp"
 
 namespace cocktail::words {
 namespace {
-
-/// The paper calls its conditions UNDIR and DIR.
-std::string spelled_out(const std::string& listening) {
-  return listening == "undir" || listening == "dir" ? listening + "ected" : listening;
-}
 
 int read_attended(const Table& row) {
   const std::string_view value = row.optional("attended");
@@ -37,19 +31,10 @@ bool is_page_session(std::string_view session) {
          session.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
 }
 
-void require_known(const std::set<std::string>& named, const std::set<std::string>& known,
-                   std::string_view what, const std::string& source) {
-  for (const std::string& name : named) {
-    if (known.contains(name)) continue;
-    throw UserError(source, fmt::format("has no {} '{}', which the sweep names; {}", what, name,
-                                        suggest(name, {known.begin(), known.end()})));
-  }
-}
-
 }  // namespace
 
 AnswerReader::AnswerReader(const std::vector<std::string>& stimuli, Selection selection)
-    : stimuli_(stimuli.size()), selection_(std::move(selection)), listed_(stimuli.size()) {
+    : stimuli_(stimuli.size()), filter_(std::move(selection)), listed_(stimuli.size()) {
   std::ranges::transform(stimuli, stimuli_.begin(), normalise);
 }
 
@@ -63,48 +48,47 @@ size_t AnswerReader::stimulus_of(const Table& row) const {
   return found - stimuli_.begin();
 }
 
-bool AnswerReader::counts(const Table& row) const {
-  return !selection_.excluded_listeners.contains(std::string(row.text("listener"))) &&
-         (selection_.presentations.empty() ||
-          selection_.presentations.contains(std::string(row.optional("presentation"))));
-}
-
 void AnswerReader::add(std::string_view text, const std::string& source) {
   std::vector<std::string> required = {"listener", "listening"};
   if (stimuli_.size() > 1) required.emplace_back("stimulus");
-  if (!selection_.presentations.empty()) required.emplace_back("presentation");
+  if (!filter_.selection().presentations.empty()) required.emplace_back("presentation");
   Table row(text, source, required);
-  const TickReader ticks(row, [this](const Table& surveyed) { return counts(surveyed); });
+  const TickReader ticks(row, [this](const Table& surveyed) { return filter_.counts(surveyed); });
+  std::set<std::string> read = {"listener", "listening", "stimulus", "presentation",
+                                "attended", "word",      "heard"};
+  const bool wide = !row.has("word") || !row.has("heard");
   while (row.next()) {
-    const std::string& listener = *listeners_.emplace(row.text("listener")).first;
-    const std::string& presentation = *presentations_.emplace(row.optional("presentation")).first;
-    if (!counts(row)) continue;
-
+    if (!filter_.admit(row)) continue;
     check_origin(row, source);
     const size_t stimulus = stimulus_of(row);
-    const Key key{spelled_out(row.label("listening")), listener, stimulus, presentation};
+    const Key key{filter_.listening(row), row.text("listener"), stimulus, row.optional("presentation")};
     const int attended = read_attended(row);
     const auto [sheet, fresh] = sheets_.try_emplace(key, source, attended);
     Rows& rows = sheet->second;
     if (fresh)
       std::tie(rows.protocol, rows.session) = std::pair(row.optional("protocol"), row.optional("session"));
+    const size_t number = details_.keep(row);
     for (const auto& [word, heard] : ticks.read(row)) {
       if (!rows.heard.emplace(word, heard).second) refuse_repeat(row, word, key);
+      rows.numbers[word] = number;
+      if (wide) read.insert(word);
       if (!listed_[stimulus].contains(word)) listed_[stimulus][word] = place(source, row.line());
     }
     if (rows.attended != attended) {
       row.refuse(fmt::format("attended changes within the rows of {}; give one story in all", describe(key)));
     }
   }
+  details_.end_table(row, read);
 }
 
 void AnswerReader::check_origin(const Table& row, const std::string& source) {
   const std::string_view experiment = row.optional("experiment");
-  if (!selection_.experiment.empty() && !experiment.empty() && experiment != selection_.experiment) {
+  if (!filter_.selection().experiment.empty() && !experiment.empty() &&
+      experiment != filter_.selection().experiment) {
     row.refuse(
         fmt::format("these answers are to the experiment {}, but the sweep's is {}; analyse them with the "
                     "masking.yaml that was written with their page",
-                    experiment, selection_.experiment));
+                    experiment, filter_.selection().experiment));
   }
   // Other tables may have a column of this name that counts each listener's visits.
   if (!is_page_session(row.optional("session"))) return;
@@ -138,30 +122,12 @@ std::string AnswerReader::describe(const Key& key) const {
                      presentation.empty() ? "" : ", presentation ", presentation);
 }
 
-void AnswerReader::check_selection(const std::string& source) const {
-  require_known(selection_.excluded_listeners, listeners_, "listener", source);
-  require_known(selection_.presentations, presentations_, "presentation", source);
+void AnswerReader::check_stimuli(const std::string& source) const {
   for (size_t stimulus = 0; stimulus < stimuli_.size(); ++stimulus) {
     if (!listed_[stimulus].empty()) continue;
     throw UserError(source, fmt::format("has no answers for the stimulus '{}'; add a row for each listener "
                                         "and listed word",
                                         stimuli_[stimulus]));
-  }
-}
-
-void AnswerReader::check_listenings() const {
-  std::map<std::string, std::string> sources;
-  for (const auto& [key, rows] : sheets_) sources.try_emplace(std::get<0>(key), rows.source);
-  for (const auto& [label, source] : sources) {
-    if (label.find_first_of("0123456789") != std::string::npos) continue;  // Numbered on purpose.
-    for (const std::string usual : {"undirected", "directed"}) {
-      if (label == usual || !sources.contains(usual) ||
-          !within_edits(letters_of(label), letters_of(usual), 1))
-        continue;
-      throw UserError(source, fmt::format("listening is '{}' in some rows and '{}' in others; correct it, or "
-                                          "give that condition a more distinct name",
-                                          label, usual));
-    }
   }
 }
 
@@ -198,19 +164,23 @@ void AnswerReader::warn_of_unequal_presentations() const {
 }
 
 Answers AnswerReader::finish(const std::string& source) const {
-  check_selection(source);
-  check_listenings();
+  filter_.finish(source);
+  check_stimuli(source);
   Answers answers;
   for (const auto& checklist : listed_) {
     const auto words = std::views::keys(checklist);
     answers.checklists.emplace_back(words.begin(), words.end());
   }
+  std::vector<size_t> numbers;
   for (const auto& [key, rows] : sheets_) {
     check_complete(key, rows);
     const auto& [listening, listener, stimulus, presentation] = key;
     const auto heard = std::views::values(rows.heard);
-    answers.sheets.push_back({listener, listening, stimulus, rows.attended, {heard.begin(), heard.end()}});
+    answers.sheets.push_back(
+        {listener, listening, stimulus, rows.attended, {heard.begin(), heard.end()}, presentation});
+    std::ranges::copy(std::views::values(rows.numbers), std::back_inserter(numbers));
   }
+  answers.details = details_.finish(numbers);
   warn_of_unequal_presentations();
   return answers;
 }

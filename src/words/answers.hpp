@@ -8,9 +8,10 @@
 #include <tuple>
 #include <vector>
 
-namespace cocktail::words {
+#include "words/details.hpp"
+#include "words/row_filter.hpp"
 
-class Table;
+namespace cocktail::words {
 
 /// What one listener ticked after one presentation of a stimulus.
 struct Sheet {
@@ -21,6 +22,9 @@ struct Sheet {
   int attended = 0;
   /// 0 or 1 for each word of the stimulus's checklist.
   std::vector<uint8_t> heard;
+  std::string presentation;
+  /// How many listeners it stands for, where a table gives only their number.
+  int64_t count = 1;
 };
 
 struct Answers {
@@ -28,15 +32,7 @@ struct Answers {
   std::vector<std::vector<std::string>> checklists;
   /// In an order that does not depend on that of the rows.
   std::vector<Sheet> sheets;
-};
-
-/// Which rows count.
-struct Selection {
-  std::set<std::string> excluded_listeners;
-  /// Empty for all.
-  std::set<std::string> presentations;
-  /// Unless it is empty, rows that name another experiment are refused.
-  std::string experiment;
+  Details details;
 };
 
 /// Collects tables with the columns listener and listening, and perhaps stimulus, presentation and attended,
@@ -56,25 +52,23 @@ class AnswerReader {
     std::string protocol;
     std::string session;
     std::map<std::string, uint8_t> heard;
+    /// Each word's row in `details_`.
+    std::map<std::string, size_t> numbers;
   };
   /// Listening, listener, stimulus and presentation.
   using Key = std::tuple<std::string, std::string, size_t, std::string>;
 
-  bool counts(const Table& row) const;
   size_t stimulus_of(const Table& row) const;
   std::string describe(const Key& key) const;
   void check_origin(const Table& row, const std::string& source);
   [[noreturn]] void refuse_repeat(const Table& row, const std::string& word, const Key& key) const;
-  void check_selection(const std::string& source) const;
-  /// A slip in the column listening would make a condition of its own.
-  void check_listenings() const;
+  void check_stimuli(const std::string& source) const;
   void check_complete(const Key& key, const Rows& rows) const;
   void warn_of_unequal_presentations() const;
 
   std::vector<std::string> stimuli_;
-  Selection selection_;
-  std::set<std::string> listeners_;
-  std::set<std::string> presentations_;
+  RowFilter filter_;
+  DetailReader details_;
   /// The listener and file of each session.
   std::map<std::string, std::pair<std::string, std::string>, std::less<>> sessions_;
   std::map<Key, Rows> sheets_;

@@ -120,6 +120,14 @@ bool Table::next() {
 
 bool Table::has(std::string_view column) const { return std::ranges::count(columns_, column) > 0; }
 
+std::optional<std::string> Table::find(std::string_view heading) const {
+  const std::string name = column_name(heading);
+  if (name.empty()) return std::nullopt;
+  if (has(name)) return name;
+  const auto renamed = std::ranges::find(header_, name, column_name);
+  return renamed == header_.end() ? std::nullopt : std::optional(columns_[renamed - header_.begin()]);
+}
+
 size_t Table::index_of(std::string_view column) const {
   if (std::ranges::count(columns_, column) > 1) {
     throw UserError(source_, fmt::format("has two columns named {}; rename one", column));

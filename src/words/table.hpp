@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,12 @@ class Table {
   bool has(std::string_view column) const;
   /// The number of headings if there is no such column.
   size_t index_of(std::string_view column) const;
+  /// The name of the column that the user means, however they spell its heading.
+  std::optional<std::string> find(std::string_view heading) const;
+  /// The names that the columns go by: "start_s" for "Start (s)".
+  const std::vector<std::string>& columns() const { return columns_; }
+  /// The row's cells, up to the last that is not empty.
+  const std::vector<std::string>& cells() const { return cells_; }
   /// As written.
   const std::vector<std::string>& headings() const { return header_; }
   const std::string& source() const { return source_; }

@@ -28,10 +28,20 @@ Answers read(const std::string& text, const Selection& selection = {},
 }
 
 TEST(Answers, RowsBecomeSheets) {
-  const auto [checklists, sheets] = read(kAnswers);
+  const auto [checklists, sheets, details] = read(kAnswers);
   EXPECT_THAT(checklists, ElementsAre(ElementsAre("oven", "whales")));
-  EXPECT_THAT(sheets, ElementsAre(testing::FieldsAre("p2", "directed", 0, 2, ElementsAre(0, 1)),
-                                  testing::FieldsAre("p1", "undirected", 0, 0, ElementsAre(1, 0))));
+  EXPECT_THAT(sheets, ElementsAre(testing::FieldsAre("p2", "directed", 0, 2, ElementsAre(0, 1), "1", 1),
+                                  testing::FieldsAre("p1", "undirected", 0, 0, ElementsAre(1, 0), "1", 1)));
+  EXPECT_THAT(details.columns, testing::IsEmpty());
+}
+
+TEST(Answers, FurtherColumnsFollowTheirAnswers) {
+  AnswerReader reader({"sea"}, {});
+  reader.add("listener,listening,word,heard,Position\np2,a,whales,1,1\np2,a,oven,0,2\n", "long");
+  reader.add("listener,listening,Age (y),whales,oven\np1,a,31,1,0\n", "wide");
+  const Details details = reader.finish("both").details;
+  EXPECT_THAT(details.columns, ElementsAre("age_y", "position"));
+  EXPECT_THAT(details.cells, ElementsAre("31", "", "31", "", "", "2", "", "1"));
 }
 
 /// "p1 01;" for each sheet.

@@ -12,6 +12,7 @@
 #include "studies/masking/answers/answer_checks.hpp"
 #include "studies/masking/answers/checklist_checks.hpp"
 #include "studies/masking/answers/simulation.hpp"
+#include "studies/masking/trials/trial_design.hpp"
 #include "words/answer_files.hpp"
 #include "words/text.hpp"
 
@@ -58,6 +59,10 @@ words::Answers blank_answers(const SimulationSettings& simulation, const std::ve
 
 void check_condition(const Condition& condition, const Design& design, const Settings& settings) {
   const std::string source = settings.source_of_words();
+  if (!settings.trials.empty() && condition.words.size() < kFewestWords) {
+    throw UserError(source, fmt::format("has {} trials under the listening '{}'; give {} or more",
+                                        condition.words.size(), condition.name, kFewestWords));
+  }
   if (condition.words.size() < kFewestWords) {
     const auto found =
         condition.words | std::views::transform([&](size_t word) { return design.words[word].text; });
@@ -74,64 +79,57 @@ void check_condition(const Condition& condition, const Design& design, const Set
   if (const double count = stats::count_permutations(condition.strata); count < kFewPermutations) {
     log::warning(
         fmt::format("the words of {} listening have only {} orders within their strata, so p cannot fall "
-                    "below {:.3g}; list more words with equal numbers of occurrences",
-                    condition.name, count, 1 / count));
+                    "below {:.3g}; {}",
+                    condition.name, count, 1 / count,
+                    settings.trials.empty() ? "list more words with equal numbers of occurrences"
+                                            : "give more trials, or fewer strata"));
   }
 }
 
 void check_conditions(const Design& design, const Settings& settings) {
-  const auto conditions = listening_conditions(design.words, design.sheets, settings.strata);
+  const auto conditions = listening_conditions(design.words, design.sheets, design.strata);
   check_limit(conditions.size(), kMaxListenings, "the labels in the column listening");
   for (const Condition& condition : conditions) check_condition(condition, design, settings);
   const size_t tested =
-      conditions.size() + attended_conditions(design.words, design.sheets, settings.strata).size();
+      conditions.size() + attended_conditions(design.words, design.sheets, design.strata).size();
   check_limit(tested * settings.permutations, kMaxShuffles, "conditions times permutations");
   check_limit(conditions.size() * listeners_of(design.sheets).size() * design.words.size(), kMaxValues,
               "conditions times listeners times words");
 }
 
 /// Unless one is named, the word whose first occurrence is longest.
-size_t choose_example(Words words, const std::optional<std::string>& named) {
+size_t choose_example(const Design& design, const std::optional<std::string>& named) {
+  const Words words = design.words;
   const auto duration = [](const words::ListedWord& word) {
     return word.occurrences[0].end_s - word.occurrences[0].start_s;
   };
   if (!named) return std::ranges::max_element(words, {}, duration) - words.begin();
   std::vector<std::string> texts(words.size());
   std::ranges::transform(words, texts.begin(), &words::ListedWord::text);
-  const auto found = std::ranges::find(texts, *named);
-  if (found != texts.end()) return found - texts.begin();
-  throw UserError("masking.example_word",
-                  fmt::format("'{}' is no listed word of a story; {}", *named, suggest(*named, texts)));
-}
-
-}  // namespace
-
-void check_words(const Design& design, const Settings& settings) {
-  size_t occurrences = 0;
-  for (const words::ListedWord& word : design.words) {
-    occurrences += word.occurrences.size();
-    for (const auto& [text, start_s, end_s, line] : word.occurrences) {
-      if (end_s - start_s <= kLongestWordSeconds) continue;
-      throw UserError(
-          words::place(design.stimuli[word.stimulus].transcripts[word.story - 1].source, line),
-          fmt::format("'{}' lasts {:.1f} s; the limit is {} s", text, end_s - start_s, kLongestWordSeconds));
-    }
+  for (const std::vector<std::string>& labels : {texts, design.scored_words}) {
+    const auto found = std::ranges::find(labels, words::normalise(*named), words::normalise);
+    if (found != labels.end()) return found - labels.begin();
   }
-  check_limit(design.words.size() * settings.grid.size(), kMaxValues, "cells times listed words");
-  check_limit(occurrences * settings.grid.size(), kMaxSliceValues, "cells times occurrences of listed words");
+  throw UserError("masking.example_word", fmt::format("'{}' is no listed word of a story, and no trial; {}",
+                                                      *named, suggest(*named, texts)));
 }
 
-Design prepare_design(engine::Planner& planner, const Settings& settings, RandomKey key) {
+Design read_stories(engine::Planner& planner, const Settings& settings, RandomKey key) {
   words::Answers answers;
   if (!settings.simulation) answers = read_answers(planner, settings);  // First, since it is quick.
-  Design design;
+  Design design{.strata = settings.strata};
   for (const StimulusSettings& stimulus : settings.stimuli) {
-    design.stimuli.push_back(
+    const Stories& stories = design.stimuli.emplace_back(
         *planner.once("masking stories", Fingerprint().add("stimulus", stimulus.name),
                       [&] { return prepare_stories(planner, stimulus, settings.grid); }));
+    design.sounds.places.push_back({design.sounds.sets.size(), 0});
+    design.sounds.sets.push_back({stimulus.name, stimulus.name, stories.sounds, {stories.recordings}});
+    design.names.push_back(stimulus.name);
   }
   if (settings.simulation) answers = blank_answers(*settings.simulation, design.stimuli, key);
   design.sheets = std::move(answers.sheets);
+  design.details = std::move(answers.details);
+  design.checklists = answers.checklists;
   for (size_t stimulus = 0; stimulus < design.stimuli.size(); ++stimulus) {
     std::vector<std::string> foils = answers.checklists[stimulus];
     for (words::ListedWord& word :
@@ -147,10 +145,33 @@ Design prepare_design(engine::Planner& planner, const Settings& settings, Random
     check_checklists(planner, design, answers.checklists, settings);
     return true;
   });
+  return design;
+}
+
+}  // namespace
+
+void check_words(const Design& design, const Settings& settings) {
+  size_t occurrences = 0;
+  for (const words::ListedWord& word : design.words) {
+    occurrences += word.occurrences.size();
+    for (const auto& [text, start_s, end_s, line] : word.occurrences) {
+      if (end_s - start_s <= kLongestWordSeconds || !settings.trials.empty()) continue;
+      throw UserError(
+          words::place(design.stimuli[word.stimulus].transcripts[word.story - 1].source, line),
+          fmt::format("'{}' lasts {:.1f} s; the limit is {} s", text, end_s - start_s, kLongestWordSeconds));
+    }
+  }
+  check_limit(design.words.size() * settings.grid.size(), kMaxValues, "cells times listed words");
+  check_limit(occurrences * settings.grid.size(), kMaxSliceValues, "cells times occurrences of listed words");
+}
+
+Design prepare_design(engine::Planner& planner, const Settings& settings, RandomKey key) {
+  Design design =
+      settings.trials.empty() ? read_stories(planner, settings, key) : read_trials(planner, settings);
   check_words(design, settings);
   check_conditions(design, settings);
-  if (!settings.simulation && !planner.follows()) check_answers(design, settings.responses);
-  design.example = choose_example(design.words, settings.example_word);
+  if (!settings.responses.empty() && !planner.follows()) check_answers(design, settings.responses);
+  design.example = choose_example(design, settings.example_word);
   return design;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "studies/masking/answers/conditions.hpp"
+#include "studies/masking/masks/sounds.hpp"
 #include "studies/masking/masks/stories.hpp"
 
 namespace cocktail::masking {
@@ -12,13 +13,24 @@ inline const std::string kPowerGroup = "/masking/power";
 
 /// What the user's files say: who heard which words, and where those are.
 struct Design {
+  /// Empty for single trials.
   std::vector<Stories> stimuli;
+  Sounds sounds;
+  /// Of each stimulus or trial.
+  std::vector<std::string> names;
+  std::vector<std::vector<std::string>> checklists;
   /// By stimulus, and then in the order of its checklist.
   std::vector<words::ListedWord> words;
+  /// For single trials, whose words go by the trials' names: what was said, if the table tells.
+  std::vector<std::string> scored_words;
   /// The listed words that neither story holds.
   std::vector<std::string> foils;
   /// Blank if the listeners are simulated.
   std::vector<words::Sheet> sheets;
+  words::Details details;
+  /// Whether the table of trials gives counts of listeners.
+  bool counted = false;
+  StrataSettings strata;
   /// The word whose masks are stored.
   size_t example = 0;
 };

@@ -46,6 +46,14 @@ PowerSettings read_power(const Setting& section, const Settings& settings, confi
   return power;
 }
 
+void read_selection(const Setting& section, words::Selection& selection) {
+  selection.excluded_listeners = read_names(section["exclude_listeners"]);
+  selection.presentations = read_names(section["presentations"]);
+  if (section["presentations"].given() && selection.presentations.empty()) {
+    section["presentations"].refuse("is an empty list; name some, or remove it to use all");
+  }
+}
+
 void read_responses(const Setting& section, Settings& settings, config::Grid& axes) {
   if (section["experiment"].given()) settings.selection.experiment = section["experiment"].text();
   if (section["responses"].is_map()) {
@@ -58,11 +66,7 @@ void read_responses(const Setting& section, Settings& settings, config::Grid& ax
     return;
   }
   settings.responses = section["responses"].path();
-  settings.selection.excluded_listeners = read_names(section["exclude_listeners"]);
-  settings.selection.presentations = read_names(section["presentations"]);
-  if (section["presentations"].given() && settings.selection.presentations.empty()) {
-    section["presentations"].refuse("is an empty list; name some, or remove it to use all");
-  }
+  read_selection(section, settings.selection);
 }
 
 void check_grid(const Grid& grid, const Setting& section) {
@@ -84,6 +88,30 @@ StrataSettings read_strata(const Setting& list) {
           names.contains("story") || names.contains("attended")};
 }
 
+void read_stories(const Setting& section, Settings& settings, config::Grid& axes) {
+  if (!section["stimuli"].given())
+    section["stimuli"].refuse(
+        "is missing; give stimuli and responses, or a table of single trials as trials");
+  settings.stimuli = read_stimuli(section["stimuli"]);
+  for (const auto& [name, stories] : settings.stimuli)
+    settings.synthetic_voices |= stories[0].spoken() || stories[1].spoken();
+  read_responses(section, settings, axes);
+  for (const std::string& foil : read_names(section["foils"])) settings.foils.insert(words::normalise(foil));
+  if (section["power"].given()) settings.power = read_power(section["power"], settings, axes);
+  settings.strata = read_strata(section["strata"]);
+}
+
+void read_trials(const Setting& section, Settings& settings) {
+  for (const char* key : {"stimuli", "responses", "experiment", "foils", "power"}) {
+    if (section[key].given())
+      section[key].refuse("is for stories, but the sweep has trials; remove one of the two");
+  }
+  settings.trials = section["trials"].path();
+  read_selection(section, settings.selection);
+  const std::set<std::string> columns = read_names(section["strata"]);
+  settings.stratum_columns.assign(columns.begin(), columns.end());
+}
+
 }  // namespace
 
 std::vector<std::string> SimulationSettings::listed_words() {
@@ -103,8 +131,8 @@ std::vector<std::string> SimulationSettings::listed_words() {
 
 Settings Settings::read(const Setting& section, config::Grid& axes) {
   Settings settings{{section, axes}};
-  for (const char* key : {"stimuli", "responses", "exclude_listeners", "presentations", "experiment", "foils",
-                          "power", "strata", "example_word"}) {
+  for (const char* key : {"stimuli", "responses", "trials", "exclude_listeners", "presentations",
+                          "experiment", "foils", "power", "strata", "example_word"}) {
     settings.other(key);
   }
   settings.refuse_unknown_keys();
@@ -113,15 +141,12 @@ Settings Settings::read(const Setting& section, config::Grid& axes) {
     section["high_hz"].refuse(fmt::format("is {} where low_hz is {}; use {} or more", masks.high_hz,
                                           masks.low_hz, masks.low_hz + 1));
   }
-  settings.stimuli = read_stimuli(section["stimuli"]);
-  for (const auto& [name, stories] : settings.stimuli)
-    settings.synthetic_voices |= stories[0].spoken() || stories[1].spoken();
-  read_responses(section, settings, axes);
-  for (const std::string& foil : read_names(section["foils"])) settings.foils.insert(words::normalise(foil));
-  if (section["power"].given()) settings.power = read_power(section["power"], settings, axes);
-  settings.strata = read_strata(section["strata"]);
-  if (section["example_word"].given())
-    settings.example_word = words::normalise(section["example_word"].text());
+  if (section["trials"].given()) {
+    read_trials(section, settings);
+  } else {
+    read_stories(section, settings, axes);
+  }
+  if (section["example_word"].given()) settings.example_word = section["example_word"].text();
   return settings;
 }
 

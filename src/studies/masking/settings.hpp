@@ -44,11 +44,14 @@ struct StrataSettings {
   bool occurrences = true;
   bool stimulus = true;
   bool story = true;
+  /// For single trials, each one's stratum, which replaces those three.
+  std::vector<size_t> of_trials;
 };
 
 /// Lets fingerprints hold them.
-inline auto format_as(StrataSettings strata) {
-  return std::tuple(strata.occurrences, strata.stimulus, strata.story);
+inline auto format_as(const StrataSettings& strata) {
+  return std::tuple(strata.occurrences, strata.stimulus, strata.story,
+                    hash_values(std::span(strata.of_trials)));
 }
 
 struct SimulationSettings : config::Section {
@@ -100,18 +103,20 @@ struct Settings : config::Section {
   /// The cell at which the search starts.
   size_t start = grid.nearest(section<StartSettings>("start").point);
   MaskSettings masks{
-      .low_hz = number("low_hz", {20, 7000}, 80, {"slice", "example"}),
-      .high_hz = number("high_hz", {21, 7900}, 5000, {"slice", "example"}),
+      .low_hz = number("low_hz", {20, 7000}, 80, {"slice", "example", "predictors"}),
+      .high_hz = number("high_hz", {21, 7900}, 5000, {"slice", "example", "predictors"}),
       .noise = choice_as<Noise>("noise", {"random", "expected"}, "random", {"spectrum"}),
       .snr_db = number("snr_db", kDecibels, 0, {"slice", "example"}),
       .sounding_only = choice("duration", {"sounding", "all"}, "sounding", {"slice"}) == "sounding"};
-  int64_t permutations = count("permutations", {1, 5'000'000}, 10'000, {"shuffles", "search"});
+  int64_t permutations = count("permutations", {1, 5'000'000}, 10'000, {"shuffles", "search", "rivals"});
   int64_t bootstrap = count("bootstrap", {100, 1'000'000}, 10'000, {"contrast"});
   bool synthetic_voices = flag("synthetic_voices", false);
 
   // The keys from here on have forms of their own.
+  /// Empty with `trials`.
   std::vector<StimulusSettings> stimuli;
-  /// One of these two.
+  /// One of these three.
+  std::filesystem::path trials;
   std::filesystem::path responses;
   std::optional<SimulationSettings> simulation;
   words::Selection selection;
@@ -119,13 +124,17 @@ struct Settings : config::Section {
   std::set<std::string> foils;
   /// Only with `simulation`.
   std::optional<PowerSettings> power;
+  /// For stories; and for trials, the columns that define their strata.
   StrataSettings strata;
+  std::vector<std::string> stratum_columns;
+  /// As typed.
   std::optional<std::string> example_word;
 
   static Settings read(const config::Setting& section, config::Grid& axes);
 
   /// Where the checklists come from, for messages.
   std::string source_of_words() const {
+    if (!trials.empty()) return trials.string();
     return simulation ? "masking.responses.simulate.words" : responses.string();
   }
 };

@@ -73,8 +73,8 @@ def assert_points_equal_lone_runs(sweep, out, settings, axes, scratch, group="ma
 
 def test_a_result_gains_just_the_dimensions_that_it_depends_on(swept):
     expected = {
-        "heard ticks stratum word_level word_story": [],
-        "overlap correlation minimum_lc_db p_value null_minimum": ["snr_db", "duration"],
+        "heard ticks stratum word_level word_story predictor_value predictor_p answer_heard": [],
+        "overlap correlation minimum_lc_db p_value null_minimum held_out_p": ["snr_db", "duration"],
         "search_lc_db p_uncorrected difference": REAL_AXES,
         "example_mask": ["snr_db", "start_lc_db"],
     }

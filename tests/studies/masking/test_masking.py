@@ -150,7 +150,7 @@ def test_only_what_changed_is_run_again(folder):
         "\r\n".join([header.upper(), *rows[::-1]]).replace(",", ";"), "utf-16"
     )
     assert not new_tasks({})
-    on_answers = {"answers", "correlation", "search", "shuffles", "test", "contrast"}
+    on_answers = {"answers", "correlation", "search", "shuffles", "test", "contrast", "rivals", "holdout"}
     assert set(new_tasks({"masking.exclude_listeners": "p1"})) == on_answers
     assert new_tasks({"masking.grid.channels": "[8, 16, 24, 32, 64, 128]"})["slice"] == 1
 

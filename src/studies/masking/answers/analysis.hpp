@@ -27,6 +27,9 @@ class Analysis {
  public:
   Analysis(const Condition& condition, const Overlaps& overlaps, size_t measure, RandomKey key);
 
+  const Condition& condition() const { return condition_; }
+  /// (cell, word), for the condition's words.
+  std::span<const double> overlaps() const { return predictors_; }
   /// Pearson's r in each cell.
   std::vector<double> correlation() const;
   /// Over all cells, within strata.
@@ -37,7 +40,6 @@ class Analysis {
  private:
   const Condition& condition_;
   RandomKey key_;
-  /// The overlaps (cell, word) of the condition's words.
   std::vector<double> predictors_;
 };
 

@@ -8,6 +8,7 @@
 #include "studies/masking/answers/contrast.hpp"
 #include "studies/masking/answers/rows.hpp"
 #include "studies/masking/answers/simulation.hpp"
+#include "studies/masking/predictors/comparison.hpp"
 
 namespace cocktail::masking {
 namespace {
@@ -22,7 +23,7 @@ constexpr int64_t kSmallestBlock = 2500;
 constexpr double kLargestBlockWork = 4e9;
 constexpr double kMultiplicationsPerSecond = 2e10;
 
-void label_answers(Words words, Sheets sheets, StrataSettings strata, store::Dataset& results) {
+void label_answers(Words words, Sheets sheets, const StrataSettings& strata, store::Dataset& results) {
   for (const auto& [condition, rows] : rows_of(words, sheets, strata, results)) {
     rows.add_by_word("heard", condition.heard, condition, words.size());
     rows.add_by_word("score", condition.score, condition, words.size());
@@ -42,17 +43,17 @@ void label_answers(Words words, Sheets sheets, StrataSettings strata, store::Dat
 Task answers_task(const Design& design, const MaskTasks& masks, const Settings& settings, RandomKey key) {
   Task task{.name = "masking/answers",
             .kind = "masking-answers",
-            .revision = 2,
+            .revision = 3,
             .inputs = {{"planted", masks.planted}},
             .expected_seconds = 0.01};
   Fingerprint given;
   for (const words::ListedWord& word : design.words)
     given.add("word", std::tuple(word.stimulus, word.item, word.story, word.occurrences.size()));
   for (const words::Sheet& sheet : design.sheets) {
-    given.add("sheet", std::tie(sheet.listener, sheet.listening, sheet.stimulus, sheet.attended))
+    given.add("sheet", std::tie(sheet.listener, sheet.listening, sheet.stimulus, sheet.attended, sheet.count))
         .add("heard", hash_values(std::span(sheet.heard)));
   }
-  task.settings.add("sheets", given.hash()).add("strata", settings.strata);
+  task.settings.add("sheets", given.hash()).add("strata", design.strata);
   if (settings.simulation) task.settings.add(settings.simulation->key_for("answers")).add("key", key.value());
   task.run = [&design, &settings, key](TaskContext& context) {
     std::vector<words::Sheet> sheets = design.sheets;
@@ -61,15 +62,15 @@ Task answers_task(const Design& design, const MaskTasks& masks, const Settings& 
     std::vector<uint8_t> ticks;
     for (const words::Sheet& sheet : sheets)
       ticks.insert(ticks.end(), sheet.heard.begin(), sheet.heard.end());
-    context.output().array("ticks", ticks);
-    label_answers(design.words, sheets, settings.strata, context.results());
+    context.results().array("answer_heard", ticks, {{"answer", ticks.size()}});
+    label_answers(design.words, sheets, design.strata, context.results());
   };
   return task;
 }
 
 /// The design's sheets, with the ticks of the input "answers".
 std::vector<words::Sheet> read_sheets(const Design& design, const TaskContext& context) {
-  const auto ticks = context.input("answers").array<uint8_t>("ticks");
+  const auto ticks = context.input("answers").array<uint8_t>(engine::kResultsGroup + "/answer_heard");
   auto tick = ticks.begin();
   std::vector<words::Sheet> sheets = design.sheets;
   for (words::Sheet& sheet : sheets) {
@@ -155,7 +156,7 @@ void label_contrast(TaskContext& context, const Design& design, const Settings& 
   const Rows rows{&context.results(), "", {{"contrast", 1}, {"measure", 2}}};
   for (size_t measure = 0; measure < 2; ++measure) {
     const auto [difference, interval] =
-        contrast(listenings, design.words, sheets, overlaps.at(measure, settings.start), settings.strata,
+        contrast(listenings, design.words, sheets, overlaps.at(measure, settings.start), design.strata,
                  settings.bootstrap, key);
     rows.add("difference", {difference});
     rows.add("difference_low", {interval.low});
@@ -185,8 +186,7 @@ struct TestPlanner {
     task.run = [&design = design, &settings = settings, key = key,
                 work = std::move(work)](TaskContext& context) {
       const Overlaps overlaps = read_overlaps(context);
-      auto conditions =
-          rows_of(design.words, read_sheets(design, context), settings.strata, context.results());
+      auto conditions = rows_of(design.words, read_sheets(design, context), design.strata, context.results());
       for (size_t index = 0; index < conditions.size(); ++index) {
         auto& [condition, rows] = conditions[index];
         const double done = static_cast<double>(index) / static_cast<double>(conditions.size());
@@ -224,6 +224,29 @@ struct TestPlanner {
     planner.publish(kGroup, add_for_each_test(total, label_p_values));
   }
 
+  /// The predictors' own tests do not need the overlaps, so they gain none of their axes.
+  void publish_rivals(const std::vector<TaskId>& predictors) const {
+    const auto words = static_cast<double>(design.words.size());
+    Task tests = task("rivals", 4e-4 * words);
+    tests.inputs = {{"answers", inputs.at("answers")}, {"predictors", predictors}};
+    tests.run = [&design = design, &settings = settings, key = key.child("rivals")](TaskContext& context) {
+      const std::vector<double> values = read_predictors(context);
+      for (const auto& [condition, rows] :
+           rows_of(design.words, read_sheets(design, context), design.strata, context.results())) {
+        context.progress(0);
+        label_predictor_tests(condition, values, settings.permutations, key, rows);
+      }
+    };
+    planner.publish(kGroup, planner.add(std::move(tests)));
+
+    Task held_out = task("holdout", 2e-7 * words * static_cast<double>(settings.grid.size()));
+    held_out.inputs["predictors"] = predictors;
+    planner.publish(kGroup, add_for_each_test(held_out, [key = key.child("folds")](const Test& test) {
+                      label_rivalry(compare_with_rivals(test.analysis, read_predictors(test.context), key),
+                                    test.rows);
+                    }));
+  }
+
   void publish_contrasts(const std::vector<Condition>& listenings) const {
     std::vector<std::string> names;
     for (size_t first = 0; first < listenings.size(); ++first) {
@@ -252,9 +275,9 @@ void plan_answers(engine::Planner& planner, const Design& design, const MaskTask
   planner.publish(kGroup, answers);
   const TestPlanner tests{
       planner, design, settings, key, {{"overlap", {masks.overlap}}, {"answers", {answers}}}};
-  const std::vector<Condition> listenings =
-      listening_conditions(design.words, design.sheets, settings.strata);
+  const std::vector<Condition> listenings = listening_conditions(design.words, design.sheets, design.strata);
   tests.publish_tests(listenings.size());
+  tests.publish_rivals(masks.predictors);
   tests.publish_contrasts(listenings);
 }
 

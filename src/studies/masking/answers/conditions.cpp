@@ -20,32 +20,33 @@ std::vector<std::string> listenings_of(Sheets sheets) {
 
 /// Scores each word from the sheets for which `counts(sheet, word)` holds.
 template <class Counts>
-Condition score(Words words, Sheets sheets, const std::string& listening, StrataSettings strata,
+Condition score(Words words, Sheets sheets, const std::string& listening, const StrataSettings& strata,
                 Counts counts) {
   std::map<size_t, std::vector<const words::Sheet*>> given;
   double all_sheets = 0;
   for (const words::Sheet& sheet : sheets) {
     if (sheet.listening != listening) continue;
-    ++all_sheets;
+    all_sheets += static_cast<double>(sheet.count);
     given[sheet.stimulus].push_back(&sheet);
   }
   const double mean_sheets = all_sheets / static_cast<double>(given.size());
   Condition condition{.name = listening};
   for (size_t index = 0; index < words.size(); ++index) {
     const words::ListedWord& word = words[index];
-    size_t counted = 0;
-    size_t ticks = 0;
+    int64_t own_sheets = 0;
+    int64_t counted = 0;
+    int64_t ticks = 0;
     for (const words::Sheet* sheet : given[word.stimulus]) {
+      own_sheets += sheet->count;
       if (!counts(*sheet, word)) continue;
-      ++counted;
-      ticks += sheet->heard[word.item];
+      counted += sheet->count;
+      ticks += sheet->count * sheet->heard[word.item];
     }
     if (counted == 0) continue;
+    const auto chances = static_cast<double>(counted * std::ssize(word.occurrences));
     condition.words.push_back(index);
-    condition.heard.push_back(static_cast<double>(ticks * given[word.stimulus].size()) /
-                              static_cast<double>(counted * word.occurrences.size()));
-    condition.score.push_back(condition.heard.back() *
-                              (mean_sheets / static_cast<double>(given[word.stimulus].size())));
+    condition.heard.push_back(static_cast<double>(ticks * own_sheets) / chances);
+    condition.score.push_back(static_cast<double>(ticks) * mean_sheets / chances);
   }
   condition.strata = strata_of(words, condition.words, strata);
   return condition;
@@ -53,7 +54,10 @@ Condition score(Words words, Sheets sheets, const std::string& listening, Strata
 
 }  // namespace
 
-stats::Strata strata_of(Words words, std::span<const size_t> chosen, StrataSettings settings) {
+stats::Strata strata_of(Words words, std::span<const size_t> chosen, const StrataSettings& settings) {
+  if (!settings.of_trials.empty())
+    return stats::group_by(chosen.size(),
+                           [&](size_t position) { return settings.of_trials[chosen[position]]; });
   return stats::group_by(chosen.size(), [&](size_t position) {
     const words::ListedWord& word = words[chosen[position]];
     return std::tuple(settings.stimulus || settings.story ? word.stimulus : 0,
@@ -61,7 +65,7 @@ stats::Strata strata_of(Words words, std::span<const size_t> chosen, StrataSetti
   });
 }
 
-std::vector<Condition> listening_conditions(Words words, Sheets sheets, StrataSettings strata) {
+std::vector<Condition> listening_conditions(Words words, Sheets sheets, const StrataSettings& strata) {
   std::vector<Condition> conditions;
   for (const std::string& listening : listenings_of(sheets)) {
     conditions.push_back(
@@ -101,12 +105,14 @@ ListenerTable tabulate(Words words, Sheets sheets, const std::string& listening)
     if (sheet.listening != listening) continue;
     const size_t listener =
         std::ranges::lower_bound(listeners, sheet.listener, natural_less) - listeners.begin();
-    all_ticks[listener] += std::accumulate(sheet.heard.begin(), sheet.heard.end(), 0.0);
-    all_items[listener] += static_cast<double>(sheet.heard.size());
-    for (size_t index = 0; index < words.size(); ++index) {
-      if (words[index].stimulus != sheet.stimulus) continue;
-      table.ticks[listener * words.size() + index] += sheet.heard[words[index].item];
-      ++table.presentations[listener * words.size() + index];
+    const auto count = static_cast<double>(sheet.count);
+    all_ticks[listener] += count * std::accumulate(sheet.heard.begin(), sheet.heard.end(), 0.0);
+    all_items[listener] += count * static_cast<double>(sheet.heard.size());
+    for (const words::ListedWord& word :
+         std::ranges::equal_range(words, sheet.stimulus, {}, &words::ListedWord::stimulus)) {
+      const size_t cell = listener * words.size() + (&word - words.data());
+      table.ticks[cell] += count * sheet.heard[word.item];
+      table.presentations[cell] += count;
     }
   }
   for (size_t listener = 0; listener < listeners.size(); ++listener) {

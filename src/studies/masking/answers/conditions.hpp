@@ -30,10 +30,10 @@ struct Condition {
 };
 
 /// Groups the positions in `chosen`, which holds indices of the study's words.
-stats::Strata strata_of(Words words, std::span<const size_t> chosen, StrataSettings settings);
+stats::Strata strata_of(Words words, std::span<const size_t> chosen, const StrataSettings& settings);
 
 /// One for each kind of listening: undirected first, and then by name.
-std::vector<Condition> listening_conditions(Words words, Sheets sheets, StrataSettings strata);
+std::vector<Condition> listening_conditions(Words words, Sheets sheets, const StrataSettings& strata);
 
 /// "directed followed" and "directed ignored", for each kind of listening whose sheets say which story was
 /// attended, if it has enough words. Different listeners score either story's words, so scores are scaled to

@@ -25,7 +25,7 @@ Indices first_indices(size_t count) {
 /// One kind of listening, from which listeners and words can be drawn.
 class Listening {
  public:
-  Listening(Words words, Sheets sheets, const std::string& name, StrataSettings settings)
+  Listening(Words words, Sheets sheets, const std::string& name, const StrataSettings& settings)
       : words_(words), table_(tabulate(words, sheets, name)), stratum_of_(words.size()) {
     const Values heard = scores(first_indices(listeners()));
     Indices given = first_indices(words.size());
@@ -48,15 +48,16 @@ class Listening {
   /// Each word's score from the drawn listeners; NaN if none was given it. Ticks count per presentation, or a
   /// stimulus would seem better heard whenever it had more sheets.
   Values scores(const Indices& drawn) const {
-    Values heard(words_.size());
-    for (size_t word = 0; word < words_.size(); ++word) {
-      double presentations = 0;
-      for (const size_t listener : drawn) {
-        heard[word] += table_.ticks[listener * words_.size() + word];
-        presentations += table_.presentations[listener * words_.size() + word];
+    const size_t count = words_.size();
+    Values heard(count), presentations(count);
+    for (const size_t listener : drawn) {
+      for (size_t word = 0; word < count; ++word) {
+        heard[word] += table_.ticks[listener * count + word];
+        presentations[word] += table_.presentations[listener * count + word];
       }
-      heard[word] /= presentations * static_cast<double>(words_[word].occurrences.size());
     }
+    for (size_t word = 0; word < count; ++word)
+      heard[word] /= presentations[word] * static_cast<double>(words_[word].occurrences.size());
     return heard;
   }
 
@@ -83,7 +84,9 @@ stats::Strata by_design(const std::array<Listening, 2>& pair, const stats::Strat
   return stats::group_by(pair[0].listeners(), [&](size_t listener) {
     std::vector<bool> given;
     for (const Listening& listening : pair) {
-      for (const Indices& story : stories) given.push_back(listening.given(listener, story[0]));
+      for (const Indices& story : stories)
+        given.push_back(
+            std::ranges::any_of(story, [&](size_t word) { return listening.given(listener, word); }));
     }
     return given;
   });
@@ -92,7 +95,7 @@ stats::Strata by_design(const std::array<Listening, 2>& pair, const stats::Strat
 }  // namespace
 
 Contrast contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
-                  std::span<const double> overlap, StrataSettings settings, int64_t resamples,
+                  std::span<const double> overlap, const StrataSettings& settings, int64_t resamples,
                   RandomKey key) {
   const std::array pair = {Listening(words, sheets, listenings[0], settings),
                            Listening(words, sheets, listenings[1], settings)};
@@ -104,16 +107,21 @@ Contrast contrast(const std::array<std::string, 2>& listenings, Words words, She
   };
   const auto difference = [&](const std::array<Values, 2>& scores,
                               const std::array<stats::Strata, 2>& strata) {
-    return stats::partial_correlation(overlap, scores[0], strata[0]) -
-           stats::partial_correlation(overlap, scores[1], strata[1]);
+    const auto correlation = [&](size_t side) {
+      // Where listeners hear different trials, the drawn ones may leave a word without a score.
+      const auto unscored = [&](size_t word) { return std::isnan(scores[side][word]); };
+      if (settings.of_trials.empty()) return stats::partial_correlation(overlap, scores[side], strata[side]);
+      return stats::partial_correlation(overlap, scores[side], stats::without(strata[side], unscored));
+    };
+    return correlation(0) - correlation(1);
   };
   const auto all_scores = scores_of(first_indices(pair[0].listeners()));
   const auto all_strata = strata_of(first_indices(words.size()));
 
   // Drawing listeners and words in one resample would count the noise of single ticks three times. Drawn
   // apart they count it twice, which still errs on the safe side.
-  const stats::Strata stories = stats::group_by(
-      words.size(), [&](size_t word) { return std::pair(words[word].stimulus, words[word].story); });
+  const stats::Strata stories = masking::strata_of(words, first_indices(words.size()),
+                                                   {.occurrences = false, .of_trials = settings.of_trials});
   const stats::Strata designs = by_design(pair, stories);
   Values over_listeners, over_words;
   Random random(key.child(listenings[0]).child(listenings[1]));

@@ -15,8 +15,9 @@ struct Contrast {
 
 /// `overlap` has one value for each word. The interval is Student's, from the sum of two bootstrap variances.
 /// One draws listeners among those who had the same conditions and stimuli, and the other words within
-/// stories. Both conditions get the same draw, so what they share stays paired.
+/// stories, or trials within strata. Both conditions get the same draw, so what they share stays paired.
 Contrast contrast(const std::array<std::string, 2>& listenings, Words words, Sheets sheets,
-                  std::span<const double> overlap, StrataSettings strata, int64_t resamples, RandomKey key);
+                  std::span<const double> overlap, const StrataSettings& strata, int64_t resamples,
+                  RandomKey key);
 
 }  // namespace cocktail::masking

@@ -27,7 +27,7 @@ void Rows::add_cell(const std::string& name, const Grid& grid, std::optional<siz
   add(name + "_lc_db", {cell ? point.lc_db : stats::kUndefined}, own);
 }
 
-std::vector<std::pair<Condition, Rows>> rows_of(Words words, Sheets sheets, StrataSettings strata,
+std::vector<std::pair<Condition, Rows>> rows_of(Words words, Sheets sheets, const StrataSettings& strata,
                                                 store::Dataset& results) {
   std::vector<std::pair<Condition, Rows>> all;
   const auto add = [&](const std::vector<Condition>& conditions, const char* dimension, const char* prefix) {

@@ -25,7 +25,7 @@ struct Rows {
 /// Every condition and where its results go: first the kinds of listening, along the dimension `listening`,
 /// and then followed and ignored words, along `attended` and with the prefix "attended_". Adds those two
 /// scales.
-std::vector<std::pair<Condition, Rows>> rows_of(Words words, Sheets sheets, StrataSettings strata,
+std::vector<std::pair<Condition, Rows>> rows_of(Words words, Sheets sheets, const StrataSettings& strata,
                                                 store::Dataset& results);
 
 }  // namespace cocktail::masking

@@ -43,15 +43,19 @@ std::vector<words::Sheet> blank_sheets(const SimulationSettings& settings,
                                        const std::vector<std::vector<std::string>>& checklists,
                                        RandomKey key) {
   std::vector<words::Sheet> sheets;
+  const auto present = [&](const words::Sheet& sheet) {
+    for (int64_t presentation = 1; presentation <= settings.presentations; ++presentation)
+      sheets.emplace_back(sheet).presentation = std::to_string(presentation);
+  };
   Random random(key);
   for (int64_t listener = 1; listener <= settings.listeners; ++listener) {
     for (size_t stimulus = 0; stimulus < checklists.size(); ++stimulus) {
       words::Sheet sheet{fmt::format("simulated{}", listener), "undirected", stimulus, 0,
                          std::vector<uint8_t>(checklists[stimulus].size())};
-      sheets.insert(sheets.end(), settings.presentations, sheet);
+      present(sheet);
       sheet.listening = "directed";
       sheet.attended = 1 + static_cast<int>(random.below(2));
-      sheets.insert(sheets.end(), settings.presentations, sheet);
+      present(sheet);
     }
   }
   return sheets;

@@ -6,9 +6,6 @@
 namespace cocktail::masking {
 namespace {
 
-/// After 160 ms even the lowest channel's response is 140 dB below its peak, so earlier sound is left out.
-constexpr int64_t kWarmUpSamples = 2560;
-
 int64_t divide_up(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
 
 }  // namespace
@@ -52,7 +49,7 @@ Cochlea::Cochlea(Stimulus& stimulus, size_t channels)
 }
 
 Cochleagrams Cochlea::blocks(Span span, int64_t block_samples) {
-  span.begin = std::max<int64_t>(span.begin - divide_up(kWarmUpSamples, block_samples) * block_samples, 0);
+  span = with_warm_up(span, block_samples);
   Cochleagrams result{span.begin, block_samples, bank_.channels()};
   auto& [first, second, noise] = result.energies;
   first = bank_.block_energies(stimulus_.story(0, span), block_samples);

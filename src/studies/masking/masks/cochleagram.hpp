@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -21,6 +22,14 @@ struct Frames {
 
 /// The whole frames of a signal whose centres lie in the word; if there are none, the one nearest its middle.
 Frames frames_of(Span word, int64_t hop, int64_t signal_length);
+
+/// After 160 ms even the lowest channel's response is 140 dB below its peak, so earlier sound is left out.
+/// This moves a span's beginning back by that much, in whole blocks.
+inline Span with_warm_up(Span span, int64_t block_samples) {
+  constexpr int64_t kWarmUpSamples = 2560;
+  const int64_t blocks = (kWarmUpSamples + block_samples - 1) / block_samples;
+  return {std::max<int64_t>(span.begin - blocks * block_samples, 0), span.end};
+}
 
 /// Energies (steps, channels) of the first story, the second and the noise, at equal steps from a sample.
 struct Cochleagrams {

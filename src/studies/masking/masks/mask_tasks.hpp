@@ -12,6 +12,8 @@ struct MaskTasks {
   engine::TaskId overlap;
   /// For simulated listeners: each occurrence's overlaps at kPlantedPoint, in blocks.
   std::vector<engine::TaskId> planted;
+  /// The rivals of overlap, for one set of sounds after another.
+  std::vector<engine::TaskId> predictors;
 };
 
 /// Plans and publishes all that works on sound. The design and settings must outlive the tasks.
@@ -22,6 +24,9 @@ MaskTasks plan_pool(engine::Planner& planner, const Design& pool, const Settings
 
 /// From the input "overlap".
 Overlaps read_overlaps(const engine::TaskContext& context);
+
+/// (predictor, word), from the inputs "predictors".
+std::vector<double> read_predictors(const engine::TaskContext& context);
 
 /// One measure for each occurrence, from the inputs "planted".
 std::vector<double> read_planted(const engine::TaskContext& context, size_t measure);

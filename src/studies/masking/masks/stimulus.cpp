@@ -21,7 +21,7 @@ std::vector<double> noise_spectrum(Noise noise, std::span<const float> samples) 
   return noise == Noise::kRandom ? dsp::long_term_spectrum(samples) : dsp::energy_spectrum(samples);
 }
 
-Stimulus::Stimulus(std::array<Recording, 2> recordings, const MaskSettings& settings, RandomKey noise_key)
+Stimulus::Stimulus(Pair recordings, const MaskSettings& settings, RandomKey noise_key)
     : recordings_(std::move(recordings)),
       settings_(settings),
       length_(std::max(std::ssize(recordings_[0].samples), std::ssize(recordings_[1].samples))),
@@ -51,9 +51,18 @@ std::vector<float> Stimulus::story(size_t index, Span span) const {
 std::vector<float> Stimulus::noise(Span span) { return noise_->samples(span.begin, span.end - span.begin); }
 
 std::vector<double> Stimulus::expected_noise_power(const dsp::Gammatone& bank) const {
-  std::vector<double> power = dsp::band_energies(bank, spectrum_);
   constexpr auto kRinging = static_cast<int64_t>(dsp::kLongestResponse);
+  constexpr int64_t kQuickerToFilter = 10 * int64_t{kRateHz};
+  const bool brief = length_ < kQuickerToFilter;
+  std::vector<double> power =
+      brief ? std::vector<double>(bank.channels()) : dsp::band_energies(bank, spectrum_);
   for (size_t index = 0; index < 2; ++index) {
+    if (brief) {
+      const int64_t begin = length_ % kRinging - kRinging;  // Silence makes up a whole number of blocks.
+      const auto blocks = bank.block_energies(story(index, {begin, length_}), kRinging);
+      for (size_t unit = 0; unit < blocks.size(); ++unit) power[unit % power.size()] += blocks[unit];
+      continue;
+    }
     // What rings on after the end, in the second of these blocks, is no part of the stimulus.
     const auto blocks = bank.block_energies(story(index, {length_ - kRinging, length_ + kRinging}), kRinging);
     for (size_t channel = 0; channel < power.size(); ++channel)

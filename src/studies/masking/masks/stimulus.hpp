@@ -26,9 +26,10 @@ double energy_of(std::span<const float> samples);
 /// What a kind of noise needs to know of a whole story.
 std::vector<double> noise_spectrum(Noise noise, std::span<const float> samples);
 
-/// A story at 16 kHz.
+/// A story, a target or a masker, at 16 kHz.
 struct Recording {
   std::span<const float> samples;
+  /// What is scaled to a mean square of 1.
   double energy;
   /// From noise_spectrum.
   std::vector<double> spectrum;
@@ -36,11 +37,18 @@ struct Recording {
   std::shared_ptr<const void> owner;
 };
 
+/// Two recordings that were played together.
+using Pair = std::array<Recording, 2>;
+
 /// Two stories and their speech-shaped noise. The shorter story is padded with zeros, and each is scaled to a
 /// mean square of 1. The noise has a mean square of 1 less the SNR. Use one object per thread.
 class Stimulus {
  public:
-  Stimulus(std::array<Recording, 2> recordings, const MaskSettings& settings, RandomKey noise_key);
+  Stimulus(Pair recordings, const MaskSettings& settings, RandomKey noise_key);
+  /// For the stories alone, whose spectra it does not need.
+  static Stimulus without_noise(const Pair& recordings) {
+    return {recordings, {.noise = Noise::kExpected}, RandomKey(0)};
+  }
 
   const MaskSettings& settings() const { return settings_; }
   int64_t length() const { return length_; }
@@ -53,7 +61,7 @@ class Stimulus {
   std::vector<double> expected_noise_power(const dsp::Gammatone& bank) const;
 
  private:
-  std::array<Recording, 2> recordings_;
+  Pair recordings_;
   MaskSettings settings_;
   int64_t length_;
   double noise_power_;

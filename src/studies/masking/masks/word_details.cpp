@@ -14,21 +14,26 @@ double decibels(double energy, double reference) {
 
 }  // namespace
 
-store::Dataset measure_levels(const Stimulus& stimulus, Words words) {
+Levels levels_of(const Stimulus& stimulus, const words::ListedWord& word) {
+  double own = 0;
+  double rival = 0;
+  double samples = 0;
+  for (const words::Interval& occurrence : word.occurrences) {
+    const Span span = span_of(occurrence);
+    own += energy_of(stimulus.story(word.story - 1, span));
+    rival += energy_of(stimulus.story(2 - word.story, span));
+    samples += static_cast<double>(span.end - span.begin);
+  }
+  return {decibels(own, samples), decibels(own, rival)};
+}
+
+store::Dataset measure_levels(const Sounds& sounds, Words words) {
   std::vector<double> level_db;
   std::vector<double> against_rival_db;
   for (const words::ListedWord& word : words) {
-    double own = 0;
-    double rival = 0;
-    double samples = 0;
-    for (const words::Interval& occurrence : word.occurrences) {
-      const Span span = span_of(occurrence);
-      own += energy_of(stimulus.story(word.story - 1, span));
-      rival += energy_of(stimulus.story(2 - word.story, span));
-      samples += static_cast<double>(span.end - span.begin);
-    }
-    level_db.push_back(decibels(own, samples));
-    against_rival_db.push_back(decibels(own, rival));
+    const Levels levels = levels_of(Stimulus::without_noise(sounds.pair_of(word)), word);
+    level_db.push_back(levels.level_db);
+    against_rival_db.push_back(levels.against_rival_db);
   }
   return store::Dataset()
       .array("word_level", level_db, {{"word", words.size()}}, "dB")

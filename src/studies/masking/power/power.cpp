@@ -99,7 +99,8 @@ Design prepare_pool(const Design& design, const Settings& settings, const PowerS
   largest.words_per_story = power.words.back();
   for (const Stories& stories : design.stimuli)
     simulated_checklist(largest, stories.transcripts, key);  // May refuse.
-  Design pool{.stimuli = design.stimuli, .words = pool_words(largest, design.stimuli)};
+  Design pool{
+      .stimuli = design.stimuli, .sounds = design.sounds, .words = pool_words(largest, design.stimuli)};
   check_words(pool, settings);
   return pool;
 }
