@@ -8,12 +8,22 @@ from ..results import labels, require
 from ..section import Marks, Plot, Section
 from ..text import count, setting
 from .claims import claims
-from .correlation_figures import MOST_NUMBERED, draw_nulls, draw_search, draw_words
+from .correlation_figures import draw_nulls, draw_search
 from .example_figures import draw_mask, draw_overlap
 from .listeners import listener_table
-from .measures import AXES, AXIS_NOUNS, keeps_stories_apart, start_cell
+from .measures import (
+    ALL_LISTENERS,
+    ALL_LISTENING,
+    AXES,
+    AXIS_NOUNS,
+    keeps_stories_apart,
+    single_trials,
+    start_cell,
+)
 from .power import power_parts
+from .predictors import predictor_plot
 from .tables import tables
+from .word_figures import MOST_NAMED, MOST_UNUSUAL, draw_words
 
 PAPER_FIGURES = {"undirected": 4, "directed": 5}
 SEARCH_FIGURES = {
@@ -36,8 +46,8 @@ def _example_plots(data: xr.Dataset, voices: Marks) -> list[Plot]:
         Plot(
             "masking_fig2_overlap",
             "Figure 2: spectral and temporal overlap",
-            "The masks of both stories during that word. Spectral overlap counts the units that are 1 in "
-            "both (C). A story is active where any channel is 1, and temporal overlap counts the frames "
+            "The masks of both sounds during that word. Spectral overlap counts the units that are 1 in "
+            "both (C). A sound is active where any channel is 1, and temporal overlap counts the frames "
             "where both are (F).",
             partial(draw_overlap, data),
             voices,
@@ -50,18 +60,16 @@ def _correlation_plots(data: xr.Dataset, marks: Marks) -> list[Plot]:
     for index, listening in enumerate(labels(data, "listening"), start=1):
         # Users' labels stay out of file names.
         figure = PAPER_FIGURES.get(listening)
-        plots.append(
-            Plot(
-                f"masking_fig{figure}_{listening}" if figure else f"masking_listening{index}",
-                f"{f'Figure {figure}: overlap' if figure else 'Overlap'} and words heard in {listening} "
-                "listening",
-                "Each point is a word, at the start of the search. The first r is the paper's, over all "
-                "words, so it moves if one story is simply heard more. The r within strata does not, and has "
-                f"a 95% interval. Up to {MOST_NUMBERED} words are numbered, as in masking_words.csv.",
-                partial(draw_words, data, listening),
-                marks,
-            )
+        name = f"masking_fig{figure}_{listening}" if figure else f"masking_listening{index}"
+        title = f"{f'Figure {figure}: overlap' if figure else 'Overlap'} and words heard"
+        title += "" if listening == ALL_LISTENING else f" in {listening} listening"
+        caption = (
+            "Each point is a word, at the start of the search. The line is the least-squares fit to all "
+            "words, with its 95% band. The first r is that of the line, as in the paper, so it moves if one "
+            "story or talker is simply heard more. The r within strata has a 95% interval. Of more than "
+            f"{MOST_NAMED} words, the {MOST_UNUSUAL} furthest from the middle are named."
         )
+        plots.append(Plot(name, title, caption, partial(draw_words, data, listening), marks))
     for axis, (figure, held) in SEARCH_FIGURES.items():
         title = f"Figure {figure}: the search over the {AXIS_NOUNS[axis]}"
         caption = (
@@ -78,6 +86,8 @@ def _correlation_plots(data: xr.Dataset, marks: Marks) -> list[Plot]:
             "within strata."
         )
         plots.append(Plot("masking_null", "The corrected test", caption, partial(draw_nulls, data), marks))
+    if "predictor_p" in data and "held_out_choice" in data:
+        plots.append(predictor_plot(data, marks))
     return plots
 
 
@@ -89,6 +99,14 @@ def marks_of(data: xr.Dataset) -> Marks:
     return (("simulated listeners",) if data.attrs["simulated_listeners"] else ()) + _voice_marks(data)
 
 
+def _size(data: xr.Dataset) -> str:
+    listeners = count(data.sizes.get("listener", 0), "listener")
+    if not single_trials(data):
+        return f"{count(data.sizes['word'], 'word')} and {listeners}"
+    size = f"{count(data.sizes['word'], 'trial')} with {count(int(data['presentations'].sum()), 'answer')}"
+    return size if labels(data, "listener") == [ALL_LISTENERS] else f"{size} from {listeners}"
+
+
 def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
     require(
         data, "/masking", "word", "simulated_listeners", "synthetic_voices", *(f"start_{a}" for a in AXES)
@@ -96,7 +114,7 @@ def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
     voices, marks = _voice_marks(data), marks_of(data)
     lc_db, window_ms, channels = map(setting, start_cell(data).values())
     summary = (
-        f"{count(data.sizes['word'], 'word')} and {count(data.sizes.get('listener', 0), 'listener')}. The "
+        f"{_size(data)}. The "
         f"search starts at a local criterion of {lc_db} dB, a window of {window_ms} ms and {channels} "
         "channels."
     )
@@ -106,7 +124,8 @@ def section(data: xr.Dataset, power: xr.Dataset | None = None) -> Section:
         )
     power_plots, power_tables = ([], []) if power is None else power_parts(power, marks)
     correlated = "correlation" in data and "search_correlation" in data
-    listeners = [listener_table(data, marks)] if "hit_rate" in data and "ticks" in data else []
+    named = labels(data, "listener") != [ALL_LISTENERS]
+    listeners = [listener_table(data, marks)] if named and "hit_rate" in data and "ticks" in data else []
     if correlated and not keeps_stories_apart(data):
         marks += ("stories may be pooled",)
         summary += (

@@ -9,7 +9,8 @@ from ..estimates import ALPHA, Estimate
 from ..results import labels
 from ..section import Claim, Marks, Verdict, judge
 from ..text import interval, number, p_value
-from .measures import AXIS_NOUNS, MEASURES, grid_edges
+from .measures import AXIS_NOUNS, MEASURES, grid_edges, in_listening
+from .predictors import held_out_claims
 
 #: r at the start of the search, and at its end.
 PAPER_R = {
@@ -59,7 +60,7 @@ def _correlation_claim(data: xr.Dataset, listening: str, measure: str, marks: Ma
         )
     heard = "heard less" if expects_effect else "not heard less"
     return Claim(
-        f"In {listening} listening, words with more {measure} overlap are {heard}",
+        in_listening(listening, f"words with more {measure} overlap are {heard}"),
         "The most extreme r within strata on the whole grid, with a p that is corrected for searching",
         paper,
         *_corrected_test(test, expects_effect),
@@ -90,6 +91,7 @@ def claims(data: xr.Dataset, marks: Marks) -> list[Claim]:
     ]
     if "difference" in data and PAPER_CONTRAST in labels(data, "contrast"):
         found += [_contrast_claim(data, measure, marks) for measure in MEASURES]
+    found += held_out_claims(data, marks)
     if not data.attrs["simulated_listeners"]:
         return found
     # A simulation finds what was put into it, so it can neither support a claim nor contradict it.

@@ -1,66 +1,19 @@
-"""Figures 4 to 8, and the null distributions."""
+"""Figures 6 to 8, and the null distributions."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..estimates import ALPHA, Floats
+from ..estimates import ALPHA
 from ..results import labels
-from ..style import BLUE, GREY, GUIDE, PALE, RED, WIDTH, legend_above, panels, title_panels
-from ..text import interval, number, p_value, setting
-from .measures import MEASURES, search_line, start_cell, start_correlation, start_partial_correlation
+from ..style import GREY, GUIDE, PALE, WIDTH, legend_above, panels, title_panels
+from ..text import p_value, setting
+from .measures import MEASURE_COLOURS, MEASURES, search_line
 
-MEASURE_COLOURS = {"temporal": BLUE, "spectral": RED}
 AXIS_LABELS = {"lc_db": "Local criterion (dB)", "window_ms": "Window (ms)", "channels": "Channels"}
-#: Beyond this many words, their numbers would hide the points.
-MOST_NUMBERED = 60
-#: The rough size of a panel of words, and where a number may sit beside its point.
-PANEL_PT = np.array([190, 145])
-SIDES_PT = np.array([(6.5, 0), (-6.5, 0), (0, 5), (0, -6), (5.5, 4), (-5.5, 4), (5.5, -5), (-5.5, -5)])
-
-
-def _number_points(panel: Axes, points: Floats) -> None:
-    """Puts each number on the side of its point that is furthest from other points and numbers."""
-    given = np.flatnonzero(np.isfinite(points).all(axis=1))
-    if not 0 < given.size <= MOST_NUMBERED:
-        return
-    spans = np.ptp(points[given], axis=0)
-    places = points[given] / np.where(spans > 0, spans, 1) * PANEL_PT
-    taken = places
-    for index, word in enumerate(given):
-        others = np.delete(taken, index, axis=0)
-        distances = np.linalg.norm(places[index] + SIDES_PT[:, None] - others, axis=2)
-        side = SIDES_PT[distances.min(axis=1, initial=10).argmax()]
-        taken = np.vstack([taken, places[index] + side])
-        look: dict[str, Any] = {"size": 5.5, "color": GREY, "ha": "center", "va": "center"}
-        panel.annotate(str(word + 1), points[word], side, textcoords="offset points", **look)
-
-
-def draw_words(data: xr.Dataset, listening: str) -> Figure:
-    figure, axes = panels(1, 2, 3, sharex=True)
-    titles = []
-    for panel, measure in zip(axes[0], MEASURES, strict=True):
-        test = data.sel(listening=listening, measure=measure)
-        heard = test.get("score", test["heard"]).values
-        overlap = 100 * test["overlap"].sel(start_cell(data)).values
-        for story, fill in ((1, "black"), (2, "white")):
-            own = test["word_story"].values == story
-            look: dict[str, Any] = {"markerfacecolor": fill, "markeredgewidth": 0.7, "markersize": 3.5}
-            panel.plot(heard[own], overlap[own], "ko", label=f"Story {story}", **look)
-        _number_points(panel, np.column_stack([heard, overlap]))
-        panel.margins(0.07)
-        panel.set(
-            xlabel=f"Times heard per occurrence, {listening}", ylabel=f"{measure.capitalize()} overlap (%)"
-        )
-        plain, partial = start_correlation(test), start_partial_correlation(test)
-        titles.append(f"r = {number(plain.value)}; within strata {interval(partial)}")
-    title_panels(axes.flat, titles)
-    legend_above(figure, axes.flat)
-    return figure
 
 
 def _each_test(

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from ..style import panels, title_panels
-from .measures import start_cell
+from .measures import single_trials, start_cell
 
 RANGE_DB = 60
 
@@ -47,7 +47,9 @@ def draw_mask(data: xr.Dataset) -> Figure:
     for panel in axes.flat:
         panel.set_xlabel("Time (s)")
     axes[0, 0].set_ylabel("Centre frequency (Hz)")
-    title_panels(axes.flat, [f"“{data.attrs['example_word']}”", "Speech-shaped noise", "Ideal binary mask"])
+    word = data.attrs["example_word"]
+    said = data["word_text"].sel(word=word).item() if "word_text" in data else ""
+    title_panels(axes.flat, [f"“{said or word}”", "Speech-shaped noise", "Ideal binary mask"])
     return figure
 
 
@@ -63,8 +65,8 @@ def draw_overlap(data: xr.Dataset) -> Figure:
     axes[0, 0].set_ylabel("Centre frequency (Hz)")
     spectral = masks.all(axis=0).mean()
     both, either = active.all(axis=0).sum(), active.any(axis=0).sum()
-    titles = ["Mask of story 1", "Mask of story 2", f"Both: {spectral:.0%} of units"]
-    title_panels(
-        axes.flat, [*titles, "Story 1 active", "Story 2 active", f"Both: {both} of {either} active frames"]
-    )
+    names = ["target", "masker"] if single_trials(data) else ["story 1", "story 2"]
+    titles = [*(f"Mask of {name}" for name in names), f"Both: {spectral:.0%} of units"]
+    titles += [*(f"{name.capitalize()} active" for name in names), f"Both: {both} of {either} active frames"]
+    title_panels(axes.flat, titles)
     return figure

@@ -4,11 +4,25 @@ import numpy as np
 import xarray as xr
 
 from ..estimates import Estimate, correlation
+from ..style import BLUE, RED
 
 MEASURES = ("temporal", "spectral")
+MEASURE_COLOURS = {"temporal": BLUE, "spectral": RED}
 #: In the order of the search.
 AXES = ("lc_db", "window_ms", "channels")
 AXIS_NOUNS = {"lc_db": "local criterion", "window_ms": "window", "channels": "number of channels"}
+#: What a table of trials without the column `listener` or `listening` has in its place.
+ALL_LISTENERS, ALL_LISTENING = "(all)", "all"
+
+
+def single_trials(data: xr.Dataset) -> bool:
+    return bool(data.attrs.get("single_trials", 0))
+
+
+def in_listening(listening: str, statement: str) -> str:
+    if listening == ALL_LISTENING:
+        return statement[0].upper() + statement[1:]
+    return f"In {listening} listening, {statement}"
 
 
 def _start(data: xr.Dataset, axis: str) -> float:

@@ -7,6 +7,7 @@ import xarray as xr
 from ..results import labels
 from ..section import Marks, Table
 from ..tables import tidy
+from .answers import answer_rows
 from .measures import (
     AXES,
     MEASURES,
@@ -16,6 +17,7 @@ from .measures import (
     start_correlation,
     start_partial_correlation,
 )
+from .predictors import predictor_tables
 
 UNIT_SUFFIXES = {"s": "_s", "dB": "_db"}
 
@@ -30,6 +32,8 @@ def _words(data: xr.Dataset) -> xr.Dataset:
         words[str(name).removeprefix("word_") + UNIT_SUFFIXES.get(values.attrs.get("units", ""), "")] = values
     for measure in MEASURES if "overlap" in data else ():
         words[f"{measure}_overlap"] = data["overlap"].sel({**start_cell(data), "measure": measure}, drop=True)
+    for name in labels(data, "predictor") if "predictor_value" in data else ():
+        words[name] = data["predictor_value"].sel(predictor=name, drop=True)
     return words
 
 
@@ -49,12 +53,14 @@ def _tests(data: xr.Dataset) -> pd.DataFrame:
         for measure in MEASURES
     )
     searched = data[[f"search_{name}" for name in ("correlation", *AXES)]].isel(step=-1, drop=True)
-    return starts.merge(tidy(searched.merge(_with_dimensions(data, "listening", "measure"))))
+    tests = _with_dimensions(data, "listening", "measure")
+    tests = tests.drop_vars([name for name in tests if str(name).startswith("held_out_")])
+    return starts.merge(tidy(searched.merge(tests)))
 
 
 def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
     words = _words(data)
-    caption = "The words, numbered as in the figures, with their overlaps at the start of the search."
+    caption = "The words, with their overlaps at the start of the search, and their other predictors."
     found = [Table("masking_words", caption, tidy(words), voices)]
 
     def add(name: str, caption: str, rows: pd.DataFrame, shown: tuple[str, ...] = ()) -> None:
@@ -79,6 +85,7 @@ def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
             (*shown, "search_at_edge", "p_uncorrected", "minimum_correlation", "p_value"),
         )
         cells = _with_dimensions(data, *map(str, data["correlation"].dims))
+        found += predictor_tables(parts, marks)
         add("grid", "The correlation in every cell of the grid.", tidy(cells))
     if "difference" in data:
         caption = "Differences in r between kinds of listening, with bootstrap intervals."
@@ -89,6 +96,12 @@ def tables(data: xr.Dataset, voices: Marks, marks: Marks) -> list[Table]:
             "Each word's times-heard score.",
             tidy(data[["heard"]].merge(words)).dropna(subset="heard"),
         )
-        answers = tidy(data[["ticks", "presentations"]].merge(words)).dropna(subset="ticks")
-        add("answers", "Listener × word, with each word's properties, for mixed models.", answers)
+        if "answer_heard" in data and data["answer_heard"].notnull().all():
+            caption = (
+                "Each listener, presentation and listed word, with the word's properties, for mixed models."
+            )
+            add("answers", caption, answer_rows(data, tidy(words)))
+        else:
+            answers = tidy(data[["ticks", "presentations"]].merge(words)).dropna(subset="ticks")
+            add("answers", "Listener × word, with each word's properties, for mixed models.", answers)
     return found

@@ -11,6 +11,7 @@ from .grid import Point, groups_of
 PADDED = (
     *("feature_step", "clean_step", "mixture_step", "profile_step", "validation_step"),
     *("repeat", "trial", "word", "listener", "permutation", "time", "frequency", "attended", "contrast"),
+    *("sheet", "answer"),
 )
 #: A point without a value along one of these is unfinished, and keeps it.
 ESSENTIAL = ("repeat", "trial", "word")
