@@ -59,6 +59,12 @@ void AnswerReader::add(std::string_view text, const std::string& source) {
   const bool wide = !row.has("word") || !row.has("heard");
   while (row.next()) {
     if (!filter_.admit(row)) continue;
+    if (row.optional("headphones") == "failed") {
+      log::warning(
+          fmt::format("listener {} failed the headphone check, and counts unless you add them to "
+                      "exclude_listeners",
+                      row.text("listener")));
+    }
     check_origin(row, source);
     const size_t stimulus = stimulus_of(row);
     const Key key{filter_.listening(row), row.text("listener"), stimulus, row.optional("presentation")};

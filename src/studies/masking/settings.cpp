@@ -17,10 +17,11 @@ constexpr size_t kMaxCells = 250'000;
 constexpr size_t kMaxPowerPoints = 10'000;
 constexpr size_t kMaxPowerStudies = 10'000'000;
 
-std::vector<StimulusSettings> read_stimuli(const Setting& section) {
+std::vector<StimulusSettings> read_stimuli(const Setting& section, const Setting& levels) {
+  const bool recorded_levels = levels.given() && levels.choice({"equal", "recorded"}) == "recorded";
   std::vector<StimulusSettings> stimuli;
   for (const auto& [name, stimulus] : story::named_stimuli(section, kMaxStimuli)) {
-    stimuli.push_back({name, story::read_pair(stimulus)});
+    stimuli.push_back({name, story::read_pair(stimulus), recorded_levels});
   }
   return stimuli;
 }
@@ -92,8 +93,8 @@ void read_stories(const Setting& section, Settings& settings, config::Grid& axes
   if (!section["stimuli"].given())
     section["stimuli"].refuse(
         "is missing; give stimuli and responses, or a table of single trials as trials");
-  settings.stimuli = read_stimuli(section["stimuli"]);
-  for (const auto& [name, stories] : settings.stimuli)
+  settings.stimuli = read_stimuli(section["stimuli"], section["levels"]);
+  for (const auto& [name, stories, recorded_levels] : settings.stimuli)
     settings.synthetic_voices |= stories[0].spoken() || stories[1].spoken();
   read_responses(section, settings, axes);
   for (const std::string& foil : read_names(section["foils"])) settings.foils.insert(words::normalise(foil));
@@ -106,6 +107,7 @@ void read_trials(const Setting& section, Settings& settings) {
     if (section[key].given())
       section[key].refuse("is for stories, but the sweep has trials; remove one of the two");
   }
+  if (section["levels"].given()) section["levels"].choice({"recorded"});
   settings.trials = section["trials"].path();
   read_selection(section, settings.selection);
   const std::set<std::string> columns = read_names(section["strata"]);
@@ -132,7 +134,7 @@ std::vector<std::string> SimulationSettings::listed_words() {
 Settings Settings::read(const Setting& section, config::Grid& axes) {
   Settings settings{{section, axes}};
   for (const char* key : {"stimuli", "responses", "trials", "exclude_listeners", "presentations",
-                          "experiment", "foils", "power", "strata", "example_word"}) {
+                          "experiment", "foils", "power", "strata", "example_word", "levels"}) {
     settings.other(key);
   }
   settings.refuse_unknown_keys();
