@@ -114,11 +114,10 @@ std::vector<Pair> open_pairs(const store::Reader& file) {
 }
 
 /// `trials` has the first trial of each pair.
-SoundSet prepare_set(engine::Planner& planner, const std::vector<const Trial*>& trials,
-                     const std::string& table, size_t index) {
-  SoundSet set{.name = fmt::format("trials{}", index + 1), .noise = "trials"};
+engine::Task decoding_task(engine::Planner& planner, const std::string& set,
+                           const std::vector<const Trial*>& trials, const std::string& table) {
   engine::Task task{
-      .name = fmt::format("masking/{}/sounds", set.name),
+      .name = fmt::format("masking/{}/sounds", set),
       .kind = "masking-trials",
       .run = [trials, table](engine::TaskContext& context) { write_pairs(trials, table, context.output()); }};
   for (const Trial* trial : trials) {
@@ -127,9 +126,7 @@ SoundSet prepare_set(engine::Planner& planner, const std::vector<const Trial*>& 
       hashes.push_back(in_row(*trial, table, [&] { return planner.input(file); }));
     task.settings.add("files", hashes);
   }
-  set.tasks.fill(planner.prepare(std::move(task)));
-  set.pairs = open_pairs(planner.read(set.tasks[0]));
-  return set;
+  return task;
 }
 
 }  // namespace
@@ -152,7 +149,16 @@ Sounds prepare_trial_sounds(engine::Planner& planner, std::span<const Trial> tri
     }
     sounds.places.push_back({sets.size() - 1, pair});
   }
-  for (const auto& set : sets) sounds.sets.push_back(prepare_set(planner, set, table, sounds.sets.size()));
+  std::vector<engine::Task> tasks;
+  for (const std::vector<const Trial*>& firsts : sets) {
+    sounds.sets.push_back({.name = fmt::format("trials{}", tasks.size() + 1), .noise = "trials"});
+    tasks.push_back(decoding_task(planner, sounds.sets.back().name, firsts, table));
+  }
+  const std::vector<engine::TaskId> ids = planner.prepare_all(std::move(tasks));
+  for (size_t set = 0; set < ids.size(); ++set) {
+    sounds.sets[set].tasks.fill(ids[set]);
+    sounds.sets[set].pairs = open_pairs(planner.read(ids[set]));
+  }
   return sounds;
 }
 
