@@ -40,12 +40,17 @@ def without_folder(text):
     return Path(text).name if text.startswith("/") else " ".join(text.split()) or "-"
 
 
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def describe(array):
     """The layout and labels, which must stay exactly, and numbers that sum up the values."""
     layout = "(" + ", ".join(f"{name} {size}" for name, size in array.sizes.items()) + ")"
     values = array.values.ravel()
     if values.dtype.kind in "OU":
-        return f"{layout} text: {' '.join(map(without_folder, values))}", []
+        text = " ".join(map(without_folder, values))
+        return f"{layout} text: {text if values.size < 500 else digest(text)}", []
     layout += f" {values.dtype} {array.attrs.get('units', '')}".rstrip()
     finite = np.isfinite(values)
     if not finite.all():
@@ -61,7 +66,7 @@ def summarise(results):
     for study in STUDIES:
         keys = sorted(results["run/key"].values[results["run/task"].str.startswith(study)])
         entries[f"/{study}@task_keys"] = (
-            f"text: {len(keys)} {hashlib.sha256(''.join(keys).encode()).hexdigest()[:16]}",
+            f"text: {len(keys)} {digest(''.join(keys))}",
             [],
         )
     for study in STUDIES:

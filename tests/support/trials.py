@@ -22,7 +22,7 @@ LISTENERS = 12
 def write_trials(folder, count):
     """Cuts words from one spoken story, each with a stretch of the other, and returns their table.
 
-    Listeners depend on the ratio alone.
+    Listeners depend on the SNR during the word, and on nothing else.
     """
     rng = np.random.default_rng(1)
     times, _ = speak_stories(folder)
@@ -34,11 +34,11 @@ def write_trials(folder, count):
         target = story[round((start - 0.3) * RATE_HZ) : round((end + 0.3) * RATE_HZ)]
         target = target[: len(target) // 160 * 160]  # The reference leaves out a last, partial block.
         masker = rival[rng.integers(len(rival) - len(target)) :][: len(target)]
-        ratio_db = rng.uniform(-9, 9)
-        masker = masker * target.std() / masker.std() * 10 ** (-ratio_db / 20)
+        masker = masker * target.std() / masker.std() * 10 ** (rng.uniform(-9, 9) / 20)
         stereo = np.round(np.column_stack([target, masker]) * 2**12).astype(np.int16)
         wavfile.write(folder / f"{trial}.wav", RATE_HZ, stereo)
-        heard = rng.binomial(LISTENERS, 1 / (1 + np.exp(-ratio_db / 3)))
+        own, other = np.linalg.norm(stereo[slice(*span_of(0.3, 0.3 + end - start))], axis=0)
+        heard = rng.binomial(LISTENERS, own**2 / (own**2 + other**2))
         rows.append((trial, f"{trial}.wav", word, "abc"[trial % 3], 0.3, round(0.3 + end - start, 3), heard))
     table = pd.DataFrame(rows, columns=["trial", "audio", "word", "talker", "start_s", "end_s", "heard"])
     return table.assign(listeners=LISTENERS)
