@@ -126,7 +126,7 @@ TEST(Answers, DamagedFilesGiveWholeSheetsOrAreRefused) {
   int refused = 0;
   for (int round = 0; round < 3000; ++round) {
     try {
-      const auto [checklists, sheets] = read(test::damage(kAnswers, random));
+      const auto [checklists, sheets, details] = read(test::damage(kAnswers, random));
       for (const Sheet& sheet : sheets)
         ASSERT_THAT(sheet.heard,
                     testing::AllOf(testing::SizeIs(checklists[0].size()), testing::Each(testing::Le(1))));
