@@ -135,6 +135,13 @@ def test_any_number_of_ranks_gives_the_same_bits(trials, trial_results, tmp_path
     )
 
 
+def test_ranks_that_share_the_decoding_refuse_a_bad_sound_by_its_line(trials, folder):
+    trials[1].replace({"audio": {"70.wav": "one.wav"}}).to_csv(folder / "trials.csv", index=False)
+    message = run_trials(folder / "trials.csv", folder / "out", ranks=3, status=2).stderr
+    assert "trials.csv:71: trial 70" in message
+    assert "is mono" in message
+
+
 def test_a_changed_recording_is_measured_again(folder, table):
     before = run(folder, table).predictor_value.sel(predictor="snr")
     wavfile.write(folder / "3.wav", 16000, reference.read_wav(folder / "3.wav") * np.int16([2, 1]))

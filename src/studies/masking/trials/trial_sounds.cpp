@@ -80,13 +80,13 @@ class PairReader {
 };
 
 /// `samples` holds each target and then its masker.
-void write_pairs(std::span<const Trial* const> trials, const std::string& table, store::Writer& file) {
+void write_pairs(std::span<const Trial> trials, const std::string& table, store::Writer& file) {
   PairReader reader;
   std::vector<float> samples;
   std::vector<int64_t> lengths;
   std::vector<double> energies;
-  for (const Trial* trial : trials) {
-    const auto [target, masker] = in_row(*trial, table, [&] { return reader.read(trial->files); });
+  for (const Trial& trial : trials) {
+    const auto [target, masker] = in_row(trial, table, [&] { return reader.read(trial.files); });
     samples.insert(samples.end(), target.samples.begin(), target.samples.end());
     samples.insert(samples.end(), masker.samples.begin(), masker.samples.end());
     lengths.push_back(std::ssize(target.samples));
@@ -113,17 +113,18 @@ std::vector<Pair> open_pairs(const store::Reader& file) {
   return pairs;
 }
 
-/// `trials` has the first trial of each pair.
-engine::Task decoding_task(engine::Planner& planner, const std::string& set,
-                           const std::vector<const Trial*>& trials, const std::string& table) {
+/// `trials` has the first trial of each pair. The task keeps a copy, since ranks that share the decoding run
+/// it after planning has been abandoned.
+engine::Task decoding_task(engine::Planner& planner, const std::string& set, const std::vector<Trial>& trials,
+                           const std::string& table) {
   engine::Task task{
       .name = fmt::format("masking/{}/sounds", set),
       .kind = "masking-trials",
       .run = [trials, table](engine::TaskContext& context) { write_pairs(trials, table, context.output()); }};
-  for (const Trial* trial : trials) {
+  for (const Trial& trial : trials) {
     std::vector<std::string> hashes;
-    for (const fs::path& file : trial->files)
-      hashes.push_back(in_row(*trial, table, [&] { return planner.input(file); }));
+    for (const fs::path& file : trial.files)
+      hashes.push_back(in_row(trial, table, [&] { return planner.input(file); }));
     task.settings.add("files", hashes);
   }
   return task;
@@ -134,23 +135,22 @@ engine::Task decoding_task(engine::Planner& planner, const std::string& set,
 Sounds prepare_trial_sounds(engine::Planner& planner, std::span<const Trial> trials,
                             const std::string& table) {
   Sounds sounds;
-  std::vector<std::vector<const Trial*>> sets(1);
+  std::vector<std::vector<Trial>> sets(1);
   uintmax_t bytes = 0;
   for (const Trial& trial : trials) {
-    const auto files_of = [](const Trial* other) -> const auto& { return other->files; };
-    size_t pair = std::ranges::find(sets.back(), trial.files, files_of) - sets.back().begin();
+    size_t pair = std::ranges::find(sets.back(), trial.files, &Trial::files) - sets.back().begin();
     if (pair == sets.back().size()) {
       if (pair == kPairsPerSet || bytes > kBytesPerSet) {
         sets.emplace_back();
         pair = bytes = 0;
       }
-      sets.back().push_back(&trial);
+      sets.back().push_back(trial);
       bytes += fs::file_size(trial.files[0]);
     }
     sounds.places.push_back({sets.size() - 1, pair});
   }
   std::vector<engine::Task> tasks;
-  for (const std::vector<const Trial*>& firsts : sets) {
+  for (const std::vector<Trial>& firsts : sets) {
     sounds.sets.push_back({.name = fmt::format("trials{}", tasks.size() + 1), .noise = "trials"});
     tasks.push_back(decoding_task(planner, sounds.sets.back().name, firsts, table));
   }
