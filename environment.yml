@@ -54,3 +54,5 @@ dependencies:
   - types-pyyaml
   - clang=22
   - clang-tools=22
+  - pip:
+      - pystoi==0.4.1

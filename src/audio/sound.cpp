@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 
+#include "audio/channels.hpp"
 #include "audio/container.hpp"
 #include "audio/mixdown.hpp"
 #include "audio/mpeg.hpp"
@@ -148,6 +149,22 @@ Sound read_sound(const fs::path& path, int rate_hz) {
                     *start_s));
   }
   return std::move(reading.sound);
+}
+
+std::vector<Sound> read_channels(const fs::path& path, int rate_hz) {
+  SF_INFO info{};
+  const SoundFile file = open_sound(path, info);
+  check_duration(path, header_seconds(info));
+  std::vector<Sound> channels(info.channels, {.rate_hz = info.samplerate});
+  const Fault fault = decode(file.get(), info, path, [&](std::span<float> block) {
+    if (!std::ranges::all_of(block, [](float sample) { return std::isfinite(sample); }))
+      refuse(path, "holds samples that are not finite");
+    for (size_t i = 0; i < block.size(); ++i) channels[i % channels.size()].samples.push_back(block[i]);
+    check_duration(path, channels[0].seconds());
+  });
+  if (fault) refuse(path, fmt::format("{} after {:.1f} s", *fault, channels[0].seconds()));
+  for (Sound& channel : channels) channel = resample(channel, rate_hz);
+  return channels;
 }
 
 std::string sndfile_version() { return sf_version_string(); }

@@ -28,8 +28,8 @@ TickReader::Mark TickReader::mark_of(std::string_view cell) {
   return number == 1 ? Mark::kYes : number == 0 ? Mark::kNo : Mark::kOther;
 }
 
-TickReader::TickReader(const Table& table, const std::function<bool(const Table&)>& counts)
-    : wide_(!table.has("word") || !table.has("heard")) {
+TickReader::TickReader(const Table& table, const std::function<bool(const Table&)>& counts, std::string item)
+    : item_(std::move(item)), wide_(!table.has(item_) || !table.has("heard")) {
   find_columns(table);
   for (Table row = table; row.next();) {
     if (!counts(row)) continue;
@@ -86,7 +86,7 @@ void TickReader::drop_descriptions(const Table& table) {
 
 std::vector<Tick> TickReader::read(const Table& row) const {
   if (!wide_) {
-    const std::string word = row.label("word");
+    const std::string word = row.label(item_);
     return {{word, read_mark(row, row.optional("heard"), word)}};
   }
   std::vector<Tick> ticks;
@@ -110,8 +110,9 @@ std::vector<Tick> TickReader::read(const Table& row) const {
 
 uint8_t TickReader::read_mark(const Table& row, std::string_view cell, const std::string& word) const {
   const auto refuse = [&](std::string_view advice) {
-    row.refuse(fmt::format("heard is '{}' for listener {} and the word '{}'; {}", cell, row.text("listener"),
-                           word, advice));
+    const std::string whose =
+        row.has("listener") ? fmt::format("listener {} and ", row.text("listener")) : "";
+    row.refuse(fmt::format("heard is '{}' for {}the {} '{}'; {}", cell, whose, item_, word, advice));
   };
   const auto has = [&](Mark mark) { return first_.contains(mark); };
   const Mark mark = mark_of(cell);

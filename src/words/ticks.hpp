@@ -24,8 +24,8 @@ struct Tick {
 /// first.
 class TickReader {
  public:
-  /// `counts` tells which rows are to be read.
-  TickReader(const Table& table, const std::function<bool(const Table&)>& counts);
+  /// `counts` tells which rows are to be read. `item` is the column of a long table that names the word.
+  TickReader(const Table& table, const std::function<bool(const Table&)>& counts, std::string item = "word");
 
   /// The ticks of the table's current row.
   std::vector<Tick> read(const Table& row) const;
@@ -50,6 +50,7 @@ class TickReader {
   void drop_descriptions(const Table& table);
   uint8_t read_mark(const Table& row, std::string_view cell, const std::string& word) const;
 
+  std::string item_;
   bool wide_ = false;
   std::vector<Column> columns_;
   std::set<std::string> stimuli_;

@@ -163,7 +163,7 @@ def people(results):
 
 def test_simulated_listeners_decide_no_claim(results):
     found = masking.section(results["/masking"]).claims
-    assert [claim.verdict for claim in found] == [Verdict.SIMULATED] * 6
+    assert [claim.verdict for claim in found] == [Verdict.SIMULATED] * 10
     assert found[0].marks == ("simulated listeners", "synthetic voices")
 
 

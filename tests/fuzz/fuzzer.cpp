@@ -18,6 +18,7 @@
 #include "words/script.hpp"
 #include "words/text.hpp"
 #include "words/transcript.hpp"
+#include "words/trial_table.hpp"
 #include "words/word_list.hpp"
 
 namespace cocktail {
@@ -68,6 +69,15 @@ void read_answers(const std::string& bytes) {
     ensure(sheet.heard.size() == answers.checklists[0].size(), "a sheet is not whole");
 }
 
+void read_trials(const std::string& bytes) {
+  static const TemporaryFolder folder;
+  std::ofstream(folder / "a.wav") << "";
+  const words::TrialTable table =
+      words::parse_trials(decode_text(bytes, "trials"), folder / "trials", {}, {});
+  for (const words::Sheet& sheet : table.sheets)
+    ensure(sheet.stimulus < table.trials.size() && sheet.count > 0, "an answer has no trial");
+}
+
 void read_key(const std::string& bytes) {
   const words::AnswerKey key(decode_text(bytes, "key"), "key");
   unless_refused([&] { key.check_answers({"oven", "whales"}, "answers"); });
@@ -100,9 +110,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
   using namespace cocktail;
   static const auto read =
       std::map<std::string, void (*)(const std::string&)>{
-          {"sweep", read_sweep},   {"textgrid", read_times},  {"table", read_times}, {"labels", read_times},
-          {"whisper", read_times}, {"answers", read_answers}, {"key", read_key},     {"list", read_list},
-          {"script", read_script}, {"audio", read_audio}}
+          {"sweep", read_sweep},   {"textgrid", read_times},  {"table", read_times},  {"labels", read_times},
+          {"whisper", read_times}, {"answers", read_answers}, {"key", read_key},      {"list", read_list},
+          {"script", read_script}, {"audio", read_audio},     {"trials", read_trials}}
           .at(std::getenv("PARSER"));
   log::mute_warnings();
   unless_refused([&] { read({bytes, size}); });

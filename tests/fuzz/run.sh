@@ -6,7 +6,7 @@ cd "$1"
 seconds=$2
 parsers=${*:3}
 
-mkdir -p corpus/{sweep,textgrid,table,labels,whisper,answers,key,list,script,audio}
+mkdir -p corpus/{sweep,textgrid,table,labels,whisper,answers,trials,key,list,script,audio}
 cp "$sweeps"/*.yaml corpus/sweep
 printf 'a: &x {n: 1}\nb: {<<: [*x]}\0b.c=[1, 2]' > corpus/sweep/merged
 printf '%s\n' 'File type = "ooTextFile"' '"TextGrid" 0 2 <exists> 2' '"TextTier" "beats" 0 2 1 0.5 "x"' \
@@ -21,6 +21,8 @@ echo '{"segments": [{"words": [{"word": " Grey", "start": 0.25, "end": 1}, {"wor
 printf '%s\n' listener,listening,stimulus,presentation,word,heard,attended \
   p1,dir,sea,1,{oven,whales},yes,2 p2,undir,sea,1,{oven,whales},0, > corpus/answers/first
 printf '%s\n' listener,listening,age,oven,whales p1,undir,31,x, p2,undir,25,,x > corpus/answers/wide
+printf '%s\n' trial,audio,start_s,end_s,listeners,heard 1,a.wav,0.2,0.8,15,2 > corpus/trials/counts
+printf '%s\n' trial,target,masker,listener,heard 1,a.wav,a.wav,p{1,2},yes > corpus/trials/listeners
 printf '%s\n' word,story,occurrences oven,foil,0 whales,1,1 > corpus/key/first
 printf '# Foils\nword,note\n"oven",x\nCafé\n' > corpus/list/first
 printf '“Bread—warm,” she said… at the café.\n\nThe end' > corpus/script/first
@@ -35,7 +37,7 @@ lame --quiet corpus/audio/a.{wav,mp3}
 echo leak:libvorbis > known_leaks
 export LSAN_OPTIONS=suppressions=known_leaks:print_suppressions=0
 
-for parser in ${parsers:-sweep textgrid table labels whisper answers key list script audio}; do
+for parser in ${parsers:-sweep textgrid table labels whisper answers trials key list script audio}; do
   echo "## $parser"
   PARSER=$parser ./fuzzer -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -close_fd_mask=3 -detect_leaks=0 "corpus/$parser"

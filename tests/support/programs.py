@@ -39,6 +39,15 @@ def tool(name, *arguments):
     ).stdout
 
 
+def write_some_trials(*talkers):
+    """Eight seconds of one talker against the other, in a table beside their folders."""
+    target, masker = (min(Path(folder).iterdir()) for folder in talkers)
+    rows = [f"{second},{target},{masker},{second},{second + 1},9,{second}\n" for second in range(8)]
+    table = target.parents[1] / "trials.csv"
+    table.write_text("trial,target,masker,start_s,end_s,listeners,heard\n" + "".join(rows))
+    return table
+
+
 def talkers_for(sweep, talkers, corpus, network):
     """The settings that a shipped sweep's own example gives it."""
     given = talkers | {
@@ -50,6 +59,8 @@ def talkers_for(sweep, talkers, corpus, network):
     settings = {key: value for key, value in given.items() if f"--set {key}=" in sweep.read_text()}
     if "attention.corpus.train" in settings:
         settings["attention.corpus.validation"] = 2
+    if "--set masking.trials=" in sweep.read_text():
+        settings["masking.trials"] = write_some_trials(*talkers.values())
     if "attention.networks" in settings:
         settings["attention.scenes"] = "[same_sex, two_talkers, noise]"  # The corpus is too small for babble.
     return settings
