@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -46,6 +47,17 @@ def write_some_trials(*talkers):
     table = target.parents[1] / "trials.csv"
     table.write_text("trial,target,masker,start_s,end_s,listeners,heard\n" + "".join(rows))
     return table
+
+
+def peak_bytes(arguments):
+    """Runs a command. Returns what became of it, and its peak resident memory."""
+    # A fresh small process starts it, since a child's peak begins at its parent's.
+    script = (
+        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    )
+    launched = [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(launched, capture_output=True, text=True, check=True)
+    return done, int(done.stdout.split()[-1]) * 1024
 
 
 def talkers_for(sweep, talkers, corpus, network):
