@@ -143,7 +143,7 @@ def test_a_pair_s_network_is_never_tested_on_what_it_was_trained_on(pair, talker
 
 
 def test_other_talkers_get_their_own_embeddings(pair, tmp_path):
-    """The same two people in the other order must swap what is recovered, which stored embeddings would not."""
+    """Swapping two people must swap what is recovered, which stored embeddings would not do."""
     low, high = write_talker(tmp_path / "low", 111), write_talker(tmp_path / "high", 229)
     recovered = []
     for first, second in ((low, high), (high, low)):
