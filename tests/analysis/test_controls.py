@@ -131,7 +131,7 @@ def test_verdicts_follow_planted_effects(controls, sign, verdict):
         del controls[path]
     for data in (controls[PLAIN], controls[BOTH]):
         data["shapley"][:] = 0 * data["shapley"] - sign * data["stage"]
-        for name in ("ami", "profile_ami", "correlation", "selectivity"):
+        for name in ("ami", "profile_ami", "correlation", "selectivity", "untrained_selectivity"):
             data[name] *= 0
         data["ami"].loc[:, "all"] += 9 * sign
         data["profile_ami"] += sign * data["profile_gated"].sel(stage=2, drop=True).astype(float)
@@ -139,7 +139,7 @@ def test_verdicts_follow_planted_effects(controls, sign, verdict):
         data["selectivity"].loc[{"stage": 4, "attended": "sp1", "source": "sp1"}] += sign
         data["si_sdr_improvement"][:] = 0 * data["si_sdr_improvement"] + sign
     _, beyond = build_sections(controls)
-    assert [c.verdict for c in beyond.claims] == [verdict] * 13
+    assert [c.verdict for c in beyond.claims] == [verdict] * 14
 
 
 def test_another_pair_and_a_control_can_be_shown(controls, raw):

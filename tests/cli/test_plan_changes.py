@@ -32,13 +32,13 @@ def changes(settings, out, *options):
 
 
 def test_the_same_sweep_reuses_everything(tiny, used):
-    assert "11 of 11 tasks are reused, and 0 would run" in changes(tiny, used)
+    assert "12 of 12 tasks are reused, and 0 would run" in changes(tiny, used)
 
 
 @pytest.mark.parametrize("rates", ["0.01", "[0.003, 0.01]"])
 def test_a_changed_setting_is_named_for_all_that_depends_on_it(rates, tiny, used, tmp_path):
     text = changes(tiny | {RATE: rates}, used, "--ranks", 1)
-    tasks = "1 clean, 1 evaluation, 1 example, 1 mixture, 1 separation"
+    tasks = "1 clean, 1 evaluation, 1 example, 1 likeness, 1 mixture, 1 separation"
     assert f"{tasks}, because {RATE} is 0.01 (before: 0.003)\n" in text
     log = run(SWEEP, shutil.copytree(used, tmp_path / "out"), settings=tiny | {RATE: rates}).stderr
     assert re.search(r"and (\d+) would run", text)[1] == re.search(r"(\d+) to run", log)[1]
@@ -54,7 +54,7 @@ def test_a_changed_file_is_named(tiny, tmp_path):
     run(SWEEP, tmp_path / "out", settings=settings)
     wavfile.write(talker / "part2.wav", RATE_HZ, buzz(110, 25, 3))
     text = changes(settings, tmp_path / "out")
-    assert "1 of 11 tasks are reused" in text
+    assert "1 of 12 tasks are reused" in text
     assert "because an input file changed" in text
     assert f"{talker / 'part2.wav'} has changed" in text
 

@@ -113,7 +113,7 @@ def test_tasks_follow_contents_and_grid_points(tiny, tmp_path):
     assert new_kinds(moved | {"gdmm.mixing_fraction": "[0.2, 0, 1e-1]"}) == []
     assert new_kinds({"gdmm.mixing_fraction": "[0, 0.1, 0.15, 0.2]"}) == ["gdmm-score"]
     assert new_kinds({"attention.variants.k": "[1, 0]"}) == sorted(
-        ["example", *2 * ["clean", "evaluation", "mixture", "separation"]]
+        ["example", *2 * ["clean", "evaluation", "likeness", "mixture", "separation"]]
     )
 
     recording = tmp_path / "moved/part2.wav"

@@ -1,4 +1,4 @@
-"""Holds the results of sweep.yaml to those in results.txt, so that none changes by accident.
+"""Holds the results of sweep.yaml and corpus.yaml to those in results.txt, so that none changes by accident.
 
 After a change that is meant, raise the revision of the task that computes it, and rewrite results.txt:
 
@@ -14,6 +14,7 @@ import pytest
 import xarray as xr
 from scipy.io import wavfile
 
+from support.corpus import settings_for, write_corpus
 from support.programs import run
 from support.voices import RATE_HZ, write_talker
 
@@ -26,14 +27,23 @@ ADVICE = (
 )
 
 
-def run_sweep(folder):
+def run_sweep(sweep, settings, folder):
+    # Processors differ in a sine's last bit, and the task keys hold each file's hash.
+    for path in folder.rglob("*.wav"):
+        wavfile.write(path, RATE_HZ, np.round(wavfile.read(path)[1] * 2**14).astype(np.int16))
+    run(sweep, folder / "out", settings=settings, options=["--threads", 1, "--device", "cpu"])
+    return xr.load_datatree(folder / "out/results.h5", engine="h5netcdf")
+
+
+def run_sweeps(folder):
+    """The entries of sweep.yaml, and then those of corpus.yaml, whose paths start with `corpus:`."""
     voices = {"low": (110, 30), "mid": (150, 45), "high": (230, 45)}
     talkers = {f"attention.talkers.{name}": write_talker(folder / name, *v) for name, v in voices.items()}
-    # Processors differ in a sine's last bit, and the task keys hold each file's hash.
-    for path in folder.glob("*/*.wav"):
-        wavfile.write(path, RATE_HZ, np.round(wavfile.read(path)[1] * 2**14).astype(np.int16))
-    run(SWEEP, folder / "out", settings=talkers, options=["--threads", 1, "--device", "cpu"])
-    return xr.load_datatree(folder / "out/results.h5", engine="h5netcdf")
+    entries = summarise(run_sweep(SWEEP, talkers, folder), STUDIES)
+    corpus = write_corpus(folder / "corpus")
+    given = {"attention.corpus": settings_for(corpus)["attention.corpus"]}
+    many = summarise(run_sweep(SWEEP.with_name("corpus.yaml"), given, corpus), ["attention"])
+    return entries | {f"corpus:{path}": entry for path, entry in many.items()}
 
 
 def without_folder(text):
@@ -61,15 +71,15 @@ def describe(array):
     return layout, [np.sqrt(np.mean(values**2)), values.mean(), values @ weights / np.sqrt(values.size)]
 
 
-def summarise(results):
+def summarise(results, studies):
     entries = {}
-    for study in STUDIES:
+    for study in studies:
         keys = sorted(results["run/key"].values[results["run/task"].str.startswith(study)])
         entries[f"/{study}@task_keys"] = (
             f"text: {len(keys)} {digest(''.join(keys))}",
             [],
         )
-    for study in STUDIES:
+    for study in studies:
         for group in results[study].subtree:
             for name, value in group.attrs.items():
                 entries[f"{group.path}@{name}"] = describe(xr.DataArray(value))
@@ -92,7 +102,7 @@ def tolerance(path, rms):
 
     Training amplifies their rounding, most in the network that is not frozen.
     """
-    if path.startswith("/attention/n3k1m1/"):
+    if path.startswith(("/attention/n3k1m1/", "corpus:/attention/n3k0m0", "corpus:/attention/cue_loss")):
         return 5e-3
     return rms * (1e-2 if path.startswith("/attention/n3k0m0") else 1e-3)
 
@@ -108,7 +118,7 @@ def agree(path, found, pinned):
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
-    return summarise(run_sweep(tmp_path_factory.mktemp("golden")))
+    return run_sweeps(tmp_path_factory.mktemp("golden"))
 
 
 def test_every_path_is_still_there(found):
@@ -128,6 +138,6 @@ def test_results_are_as_pinned(found):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        lines = [line_of(path, *entry) for path, entry in summarise(run_sweep(Path(folder))).items()]
+        lines = [line_of(path, *entry) for path, entry in run_sweeps(Path(folder)).items()]
     header = "# Written by `make golden`: path | dimensions, type and unit | RMS, mean and a weighted sum"
     GOLDEN.write_text("\n".join([header, *lines, ""]))

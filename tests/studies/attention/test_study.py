@@ -90,7 +90,7 @@ def test_phases_without_steps_are_skipped_and_no_conditions_leaves_two(tiny, tmp
 def test_a_rerun_does_only_new_work(tiny, tmp_path):
     run(SWEEP, tmp_path, settings=tiny)
     assert " 0 to run" in run(SWEEP, tmp_path, settings=tiny).stderr
-    assert " 4 to run" in run(SWEEP, tmp_path, settings=tiny | {"attention.repeats": 2}).stderr
+    assert " 5 to run" in run(SWEEP, tmp_path, settings=tiny | {"attention.repeats": 2}).stderr
     ami = open_results(tmp_path)["attention/n3k0m0"].ami.sel(condition="all")
     assert (ami[0] != ami[1]).all()
 
