@@ -10,10 +10,19 @@
 #include <ATen/ops/zeros.h>
 #include <fmt/format.h>
 
+#include "core/errors.hpp"
 #include "dsp/mel.hpp"
 #include "models/front_end.hpp"
 
 namespace cocktail::models {
+namespace {
+
+const CueEncoder& encoder_of(const Model& model) {
+  if (!model.description.cue_encoder) throw InternalError("the model has no FeatureNet");
+  return *model.description.cue_encoder;
+}
+
+}  // namespace
 
 std::vector<std::pair<std::string, std::vector<int64_t>>> FeatureNet::shapes(FeatureNetSize size,
                                                                              int64_t classes) {
@@ -70,8 +79,7 @@ at::Tensor FeatureNet::learn(const at::Tensor& mel, const at::Tensor& talkers) c
 }
 
 TrainedFeatureNet::TrainedFeatureNet(const Model& model)
-    : network_(model.description.cue_encoder.value().size, model.description.cue_encoder.value().classes,
-               at::kFloat, RandomKey(0)),
+    : network_(encoder_of(model).size, encoder_of(model).classes, at::kFloat, RandomKey(0)),
       mean_(model.cue_encoder.at("mel_mean")),
       deviation_(model.cue_encoder.at("mel_deviation")) {
   network_.parameters.load(model.cue_encoder);

@@ -121,7 +121,7 @@ bool Table::next() {
 bool Table::has(std::string_view column) const { return std::ranges::count(columns_, column) > 0; }
 
 std::optional<std::string> Table::find(std::string_view heading) const {
-  const std::string name = column_name(heading);
+  std::string name = column_name(heading);
   if (name.empty()) return std::nullopt;
   if (has(name)) return name;
   const auto renamed = std::ranges::find(header_, name, column_name);

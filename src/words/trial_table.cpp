@@ -96,7 +96,7 @@ std::optional<std::pair<double, double>> read_times(Table& row) {
 
 /// "3" and "3,0" are one stratum, and so are "F" and "f".
 std::string read_stratum(const Table& row, const std::string& column) {
-  const std::string_view cell = row.text(*row.find(column));
+  const std::string_view cell = row.text(row.find(column).value_or(std::string(column)));
   const std::optional<double> number = parse_decimal(cell);
   return number ? fmt::format("{}", *number + 0.0) : ascii_lower(cell);
 }

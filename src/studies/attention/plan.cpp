@@ -83,10 +83,10 @@ void plan_tasks(const Settings& settings, RandomKey key, engine::Planner& planne
     study.attribute("unattended_gain", kUnattendedNames[fmt::underlying(settings.unattended[0])]);
   planner.publish(kGroup, study);
   for (const models::Variant& variant : settings.variants) {
-    planner.publish(kGroup + "/" + variant.name(), scales);
-    planner.publish(kGroup + "/" + variant.name(), describe_variant(settings, variant));
-    if (!settings.scenes.empty())
-      planner.publish(kGroup + "/" + variant.name() + kScenesGroup, scene_scales(settings, &variant));
+    const std::string group = kGroup + "/" + variant.name();
+    planner.publish(group, scales);
+    planner.publish(group, describe_variant(settings, variant));
+    if (!settings.scenes.empty()) planner.publish(group + kScenesGroup, scene_scales(settings, &variant));
   }
   if (!settings.scenes.empty()) planner.publish(kGroup + kScenesGroup, scene_scales(settings, nullptr));
 }

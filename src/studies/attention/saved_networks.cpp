@@ -25,9 +25,7 @@ std::set<std::string> recordings_of(const models::Description& description) {
 }
 
 bool trained_alike(const models::Description& first, const models::Description& second) {
-  return first.settings == second.settings && first.variant->cue == second.variant->cue &&
-         first.variant->stage_table() == second.variant->stage_table() &&
-         recordings_of(first) == recordings_of(second);
+  return first.settings == second.settings && recordings_of(first) == recordings_of(second);
 }
 
 void add_network(const fs::path& file, const config::Setting& item, bool on_corpus, Settings& settings) {
@@ -47,7 +45,9 @@ void add_network(const fs::path& file, const config::Setting& item, bool on_corp
     if (other.variant != place) continue;
     if (fs::equivalent(other.path, file))
       item.refuse(fmt::format("repeats {}; give each network once", file.string()));
-    if (!trained_alike(other.description, model.description)) {
+    const models::Variant& known = settings.variants[place];
+    if (known.cue != variant.cue || known.stage_table() != variant.stage_table() ||
+        !trained_alike(other.description, model.description)) {
       item.refuse(fmt::format(
           "has {} and {}, which are both {} but were trained differently; test each in a sweep of "
           "its own",

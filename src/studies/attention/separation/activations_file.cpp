@@ -25,7 +25,7 @@ bool is_as_written(const fs::path& path) {
   }
 }
 
-const fs::path& checked_for_room(const fs::path& path) {
+fs::path checked_for_room(const fs::path& path) {
   if (is_taken(path) && !(fs::is_regular_file(path) && is_as_written(path))) {
     throw UserError(
         path.string(),

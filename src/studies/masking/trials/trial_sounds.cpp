@@ -123,6 +123,7 @@ engine::Task decoding_task(engine::Planner& planner, const std::string& set, con
       .run = [trials, table](engine::TaskContext& context) { write_pairs(trials, table, context.output()); }};
   for (const Trial& trial : trials) {
     std::vector<std::string> hashes;
+    hashes.reserve(trial.files.size());
     for (const fs::path& file : trial.files)
       hashes.push_back(in_row(trial, table, [&] { return planner.input(file); }));
     task.settings.add("files", hashes);
