@@ -128,7 +128,7 @@ def test_tasks_follow_contents_and_grid_points(tiny, tmp_path):
             "example",
             "features",
             "fixed-gain",
-            *2 * ["clean", "evaluation", "mixture", "separation"],
+            *2 * ["clean", "evaluation", "likeness", "mixture", "separation"],
         ]
     )
     assert sorted(path.name for path in out.glob("weights/*")) == [
