@@ -1,10 +1,14 @@
 """Reads the attention study's results back in terms of the made-up talkers' waveforms."""
 
+import signal
+import subprocess
+import time
+
 import numpy as np
 import torch
 import xarray as xr
 
-from support.programs import ROOT
+from support.programs import ROOT, command
 from support.voices import read_talker
 
 SWEEP = ROOT / "sweeps/workstation.yaml"
@@ -24,3 +28,13 @@ def waveforms_of_trials(study, talkers):
 
 def correlations(first, second):
     return [np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in zip(first, second, strict=True)]
+
+
+def stop_while_training(sweep, out, settings):
+    """Leaves a checkpoint of phase 3."""
+    with subprocess.Popen(command(sweep, out, settings=settings | {"checkpoint_seconds": 0})) as process:
+        while not list(out.glob("checkpoints/mixture-*.h5")) and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(signal.SIGUSR1)
+    assert process.returncode == 75
+    assert list(out.glob("checkpoints/mixture-*.h5"))

@@ -2,9 +2,7 @@
 
 import json
 import shutil
-import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +11,9 @@ import torch
 from scipy.io import wavfile
 
 from cocktail_analysis.twin import load_network, spectrogram
-from support.attention import correlations, open_results
+from support.attention import correlations, open_results, stop_while_training
 from support.corpus import SWEEP, TEST, TRAIN, clips_at, settings_for, write_talker
-from support.programs import BUILD, command, run
+from support.programs import BUILD, run
 from support.results import differences
 from support.voices import RATE_HZ, buzz
 
@@ -156,12 +154,7 @@ def test_ranks_threads_and_a_resume_give_the_same_bits(corpus, tmp_path):
     assert set(tasks["rank"].values[preparing]) == {0, 1, 2}
 
     out = tmp_path / "resumed"
-    with subprocess.Popen(command(SWEEP, out, settings=settings | {"checkpoint_seconds": 0})) as process:
-        while not list(out.glob("checkpoints/mixture-*.h5")) and process.poll() is None:
-            time.sleep(0.005)
-        process.send_signal(signal.SIGUSR1)
-    assert process.returncode == 75
-    assert list(out.glob("checkpoints/mixture-*.h5"))
+    stop_while_training(SWEEP, out, settings)
     run(SWEEP, out, settings=settings, options=["--threads", 3])
     assert not differences(tmp_path / "1/results.h5", out / "results.h5")
     assert open_results(out)["attention/n3k0m0-activity"].validation_loss.notnull().all()

@@ -1,17 +1,13 @@
 """The attention study through the command line, checked against NumPy and the PyTorch twin."""
 
-import signal
-import subprocess
-import time
-
 import numpy as np
 import pytest
 import torch
 
 from cocktail_analysis.twin import load_network, spectrogram
-from support.attention import SWEEP, correlations, open_results, waveforms_of_trials
+from support.attention import SWEEP, correlations, open_results, stop_while_training, waveforms_of_trials
 from support.networks import VARIANTS
-from support.programs import command, run
+from support.programs import run
 from support.results import differences
 
 FP32 = {"attention.training.precision": "fp32"}
@@ -142,12 +138,7 @@ def test_a_stopped_run_resumes_to_the_same_bits_on_other_threads(optimiser, tiny
     run(SWEEP, tmp_path / "whole", settings=settings, options=["--threads", 1])
 
     out = tmp_path / "resumed"
-    with subprocess.Popen(command(SWEEP, out, settings=settings | {"checkpoint_seconds": 0})) as process:
-        while not list(out.glob("checkpoints/mixture-*.h5")) and process.poll() is None:
-            time.sleep(0.005)
-        process.send_signal(signal.SIGUSR1)
-    assert process.returncode == 75
-    assert list(out.glob("checkpoints/mixture-*.h5"))
+    stop_while_training(SWEEP, out, settings)
     run(SWEEP, out, settings=settings, options=["--threads", 3])
     assert not differences(tmp_path / "whole/results.h5", out / "results.h5")
     assert not list(out.glob("checkpoints/*"))
